@@ -37,7 +37,7 @@ from melodyeditor.music.edits.transposing import transposed
 from melodyeditor.music.harmony.chords import Chord
 from melodyeditor.music.notes import Span, moved
 from melodyeditor.music.song import Song
-from melodyeditor.music.timeline import TimeEdit
+from melodyeditor.music.timeline import Meter, TimeEdit
 from melodyeditor.music.words.vocals import attached
 from melodyeditor.notation.patch import patch_score
 from melodyeditor.notation.patch.differences import cut_short
@@ -79,11 +79,21 @@ def bars(draft: Draft, random: Random) -> Draft:
     return edit_time(draft, random.choice(edits))
 
 
+def metre(draft: Draft, random: Random) -> Draft:
+    """Three beats to a bar from some bar on, or four if it had three."""
+    grid = draft.sheet.grid
+    bar = grid.bar_at(some_bars(draft, random).start)
+    meter = Meter(4 if grid.meters[min(bar, len(grid.meters)) - 1].bar == 3 else 3, 4)
+    sheet = replace(draft.sheet, grid=grid.rebarred(bar, meter), bar_origin="edited")
+    return replace(draft, sheet=sheet)
+
+
 EDITS: dict[str, Callable[[Draft, Random], Draft]] = {
     "splice": splice,
     "rhythm": new_rhythm,
     "chord": chord,
     "bars": bars,
+    "metre": metre,
     "transpose": lambda draft, random: transposed(draft, random.choice([-3, -1, 2, 6])),
 }
 
@@ -242,7 +252,7 @@ def round_trips(corpus: str, paths: list[Path], names: list[str]) -> Iterator[li
             data, warnings = patch_score(draft, compressed=False)
             times[name].append(process_time() - started)
             failed[name]["forms changed"] += any("differs" in warning for warning in warnings)
-            for check, detail in faults(draft, data, whole=name in ("bars", "transpose")):
+            for check, detail in faults(draft, data, whole=name in ("bars", "metre", "transpose")):
                 failed[name][check] += 1
                 print(f"{path.name}, {name}: {check} {detail}", flush=True)
     for name in names:

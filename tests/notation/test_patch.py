@@ -310,6 +310,25 @@ def test_a_new_metre_rebars_every_part():
     assert root.xpath("//words/text() | //note[.//slur]//step/text()") == ["dolce", "A", "G"]
 
 
+def test_a_new_metre_keeps_grace_notes_where_they_were():
+    def grace(name):
+        return note(name, 0, "<grace/>")
+
+    trill = note("A4", 4) + grace("G4") + grace("A4")
+    turn = note("C4", 2) + grace("B4") + grace("D5") + note("C5", 1) + grace("F4") + note("E4", 1)
+    draft = opened(score([time(4, 4) + SCALE, turn, trill]))
+    grid = draft.sheet.grid.rebarred(2, Meter(3, 4))
+    root, _ = exported(replace(draft, sheet=replace(draft.sheet, grid=grid, bar_origin="edited")))
+    written = [
+        "".join(
+            step.text.lower() if step.xpath("../../grace") else step.text
+            for step in measure.iter("step")
+        )
+        for measure in root.iter("measure")
+    ]
+    assert " ".join(written).split() == ["CDEF", "CbdC", "fEA", "Aga"]
+
+
 def test_transposing_moves_notes_keys_and_chords_by_one_interval():
     drum = "<note><unpitched/><duration>48</duration></note>"
     draft = opened(score([harmony("D", "dominant") + note("F4", 4, alter=1)], [drum]))

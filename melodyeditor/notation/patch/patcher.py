@@ -38,7 +38,7 @@ def patch_score(draft: Draft, compressed: bool) -> tuple[bytes, tuple[str, ...]]
     if revision.quantised:
         warnings.append("Notes that lay between the beats are written at the nearest rhythm.")
     if salvage(revision, score, layout):
-        warnings.append("Bars whose lines have moved are written afresh, without any grace notes.")
+        warnings.append("Bars whose lines have moved are written afresh, without any cue notes.")
         score = Score(score.root)
     marks.Chords(score, revision.melody_part).write(revision.chords)
     marks.Tempos(score, revision.meters).write(revision.tempo)
