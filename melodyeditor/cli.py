@@ -1,5 +1,6 @@
 """The command line. It imports what a command needs only once it knows the command."""
 
+import atexit
 import gc
 import os
 import sys
@@ -83,6 +84,7 @@ def build_parser() -> ArgumentParser:
     songs = "new replace export"
     add(songs, "--overwrite", action="store_true", help="let OUT be the song itself, or a project")
     add(songs, "--instrument", choices=("C", "Bb", "Eb"), default="C", help="of a lead sheet")
+    add(songs, "--paper-size", choices=("a4", "letter"), help="of a PDF; by default, the locale's")
     add("new", "--chords", help='a chord to a bar, such as "Am F C G", or "Am F | C G"')
     add("new", "--bars", type=int, metavar="N", help="the chords repeat to fill them")
     add("new", "--meter", help="such as 3/4")
@@ -137,6 +139,7 @@ def tune_runtime() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Songs are many small objects with no cycles, which the collector would search again and again.
     gc.set_threshold(100_000)
+    atexit.register(gc.freeze)  # or it would search them all once more, just to leave
     sys.setswitchinterval(0.0005)  # the longest that a worker keeps the window waiting for the GIL
 
 
@@ -144,6 +147,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     tune_runtime()
     if len(arguments) <= 1 and not any(a in COMMANDS or a.startswith("-") for a in arguments):
+        gc.disable()  # until the window is up: launching makes no garbage
         from melodyeditor.ui.app import run
 
         return run(Path(arguments[0]) if arguments else None)

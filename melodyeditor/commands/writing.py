@@ -6,6 +6,7 @@ from typing import Any
 
 from melodyeditor.commands.output import Report, naming, show_progress
 from melodyeditor.document.document import Document
+from melodyeditor.document.paper_size import usual_paper_size
 from melodyeditor.errors import UserError
 from melodyeditor.formats.project import PROJECT_SUFFIX
 from melodyeditor.formats.songs import SONG_SUFFIXES
@@ -18,6 +19,7 @@ def write_song(song: Document, options: Namespace, **choices: Any) -> Report:
             target,
             options.overwrite,
             instrument=options.instrument,
+            paper_size=options.paper_size or usual_paper_size(),
             progress=show_progress,
             **choices,
         )

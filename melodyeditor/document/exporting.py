@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple, Self
 
 from melodyeditor.document.editing.form import only_bars
 from melodyeditor.document.handover import melody_alone, span_alone
+from melodyeditor.document.paper_size import PaperSize, usual_paper_size
 from melodyeditor.document.spans import bars_of
 from melodyeditor.errors import UserError
 from melodyeditor.formats.export import export_midi
@@ -34,6 +35,7 @@ class Export:
     span: Span | None = None  # or the whole song
     melody_only: bool = False
     instrument: Instrument = "C"  # that a lead sheet is written for
+    paper_size: PaperSize = field(default_factory=usual_paper_size)  # of a PDF
     mix: Mix = field(default_factory=Mix)  # of audio
     synth: Output = BUILT_IN  # that plays audio
     progress: Progress = unwatched
@@ -88,7 +90,7 @@ def musicxml(export: Export, compressed: bool = False) -> Exported:
 def pdf(export: Export) -> Exported:
     from melodyeditor.notation import printing
 
-    return Exported(printing.pdf(_shown(export), export.instrument))
+    return Exported(printing.pdf(_shown(export), export.instrument, export.paper_size))
 
 
 def chart(export: Export) -> Exported:

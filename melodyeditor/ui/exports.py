@@ -3,10 +3,12 @@
 from enum import Enum
 from pathlib import Path
 
+from PySide6.QtCore import QLocale
 from PySide6.QtWidgets import QWidget
 
 from melodyeditor.document import exporting
 from melodyeditor.document.exporting import Export, Instrument
+from melodyeditor.document.paper_size import PAPER_SIZES, PaperSize, usual_paper_size
 from melodyeditor.progress import Progress
 from melodyeditor.ui import dialogs
 from melodyeditor.ui.files import Files
@@ -43,6 +45,12 @@ class Exports:
         if entry := audition.current:
             return f"candidate {entry.label}" if entry.kind == "suggested" else entry.label.lower()
         return "another chord" if audition.chord else ""
+
+    @property
+    def paper_size(self) -> PaperSize:
+        chosen = self._editor.preferences.text("paper_size")
+        known = (size for size in PAPER_SIZES if size == chosen)
+        return next(known, None) or usual_paper_size(QLocale.system().name())
 
     def name(self, scope: Scope, suffix: str = ".mid", instrument: Instrument = "C") -> str:
         document = self._editor.document
@@ -86,6 +94,7 @@ class Exports:
             span=editor.selection.span if scope in (Scope.SPAN, Scope.SPAN_WITH_BAND) else None,
             melody_only=scope in (Scope.MELODY, Scope.SPAN),
             instrument=instrument,
+            paper_size=self.paper_size,
             mix=editor.transport.mix,
             synth=editor.devices.output,
         )

@@ -5,6 +5,7 @@ import pytest
 from lxml import etree
 
 from melodyeditor.analysis.seeding import start_draft
+from melodyeditor.cli import main
 from melodyeditor.formats.songs import read_song
 from melodyeditor.music.notes import Note
 from melodyeditor.music.song import Part, Song
@@ -31,6 +32,18 @@ def test_a_long_song_runs_over_pages_and_prints_from_any_thread():
         document = thread.submit(pdf, start_draft(Song((Part("Tune", notes),)))).result()
     assert document.startswith(b"%PDF")
     assert page_count(document) > 1
+
+
+@pytest.mark.parametrize(
+    ("locale", "options", "width"),
+    [("en_US.UTF-8", [], 612), ("en_GB.UTF-8", [], 595), ("fr_CA", ["--paper-size", "a4"], 595)],
+)
+def test_the_paper_is_the_locales_unless_another_is_named(
+    locale, options, width, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("LC_ALL", locale)
+    assert main(["export", str(KITE), "--bars", "5", "-o", str(tmp_path / "a.pdf"), *options]) == 0
+    assert re.search(rb"/MediaBox ?\[0 0 %d" % width, (tmp_path / "a.pdf").read_bytes())
 
 
 def test_a_title_is_never_markup_and_each_instrument_has_its_own_page():

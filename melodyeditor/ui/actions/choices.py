@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from melodyeditor.document.accompaniment import SILENT, backing_style
+from melodyeditor.document.paper_size import PAPER_SIZES
 from melodyeditor.document.parts import part_labels
 from melodyeditor.formats.midi.reader import text_sample
 from melodyeditor.formats.midi.text import ENCODINGS
@@ -76,6 +77,12 @@ def transposed_sheets(w: Workspace) -> Iterator[Choice]:
     export = partial(w.exports.export, Scope.SONG, ".pdf")
     yield Choice("In B♭, for trumpet, clarinet or tenor sax…", partial(export, "Bb"))
     yield Choice("In E♭, for alto or baritone sax…", partial(export, "Eb"))
+
+
+def paper_sizes(w: Workspace) -> Iterator[Choice]:
+    for size, label in PAPER_SIZES.items():
+        choose = partial(w.editor.preferences.setValue, "paper_size", size)
+        yield Choice(label, choose, size == w.exports.paper_size)
 
 
 def keys(w: Workspace) -> Iterator[Choice]:

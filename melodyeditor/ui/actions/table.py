@@ -147,6 +147,7 @@ MENUS: Table = {
         Command("export_pdf", "Export a lead sheet as PDF…",
                 lambda w: w.exports.export(suffix=".pdf"), ("Ctrl+P",)),
         Choices("Export a transposed lead sheet", choices.transposed_sheets),
+        Choices("Paper size", choices.paper_sizes),
         Command("export_score", "Export MusicXML…", lambda w: w.exports.export(suffix=".musicxml"),
                 tip="A score that you opened goes back as it came, with your edits"),
         Command("export_chart", "Export words and chords as text…",
