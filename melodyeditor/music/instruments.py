@@ -20,6 +20,12 @@ Bagpipe, Fiddle, Shehnai, Tinkle bell, Agogo, Steel drums, Woodblock, Taiko, Mel
 Synth drum, Reverse cymbal, Fret noise, Breath noise, Seashore, Birdsong, Telephone, Helicopter,
 Applause, Gunshot"""
 INSTRUMENTS = tuple(name.strip() for name in GENERAL_MIDI.split(","))
+FAMILY_SIZE = 8  # General MIDI's instruments come in these families, in this order
+FAMILIES = (
+    "Pianos", "Tuned percussion", "Organs", "Guitars", "Basses", "Strings", "Ensembles", "Brass",
+    "Reeds", "Pipes", "Synth leads", "Synth pads", "Synth effects", "Folk instruments",
+    "Percussion", "Sound effects",
+)  # fmt: skip
 
 
 def part_label(part: Part) -> str:

@@ -27,6 +27,22 @@ def test_the_list_follows_each_control(composer):
         assert min(note.pitch for note in candidate.notes) >= 67
 
 
+def test_the_range_says_whether_it_binds(composer):
+    panel, (low, high) = composer.window.steering, composer.draft.pitch_range
+    composer.click_phrase(2)
+    composer.editor.candidates.steer(height=1.0)
+    composer.settle()
+    assert not panel.in_range.isChecked()
+    assert max(note.pitch for each in composer.suggested for note in each.notes) > high
+    composer.click(panel.in_range)
+    assert composer.suggested
+    assert all(low <= note.pitch <= high for each in composer.suggested for note in each.notes)
+    composer.click(panel.in_range)
+    assert composer.editor.candidates.steering.pitch_range is None
+    composer.choose(panel.lowest, "G4")
+    assert panel.in_range.isChecked()
+
+
 def test_an_empty_list_names_the_constraint(composer):
     composer.click_phrase(2)
     composer.click(composer.window.steering.keeps["keep_last"])

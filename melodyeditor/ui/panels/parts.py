@@ -3,6 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -19,13 +20,29 @@ from PySide6.QtWidgets import (
 
 from melodyeditor.document.parts import part_labels
 from melodyeditor.music.edits.arranging import volume_of
-from melodyeditor.music.instruments import INSTRUMENTS, part_label
+from melodyeditor.music.instruments import FAMILIES, FAMILY_SIZE, INSTRUMENTS, part_label
 from melodyeditor.ui import dialogs
 from melodyeditor.ui.controls import control, named, small_button
 from melodyeditor.ui.state.editor import Editor
 from melodyeditor.ui.workspace import Workspace
 
 SWITCHES = {"muted": "Mute", "soloed": "Solo"}
+
+
+def _instrument_box() -> QComboBox:
+    """Each family under a heading. An instrument's data is its program."""
+    box = QComboBox(maxVisibleItems=24)
+    rows, bold = QStandardItemModel(box), box.font()
+    bold.setBold(True)
+    for program, name in enumerate(INSTRUMENTS):
+        if program % FAMILY_SIZE == 0:
+            rows.appendRow(heading := QStandardItem(FAMILIES[program // FAMILY_SIZE]))
+            heading.setFont(bold)
+            heading.setFlags(Qt.ItemFlag.NoItemFlags)
+        rows.appendRow(instrument := QStandardItem(name))
+        instrument.setData(program, Qt.ItemDataRole.UserRole)
+    box.setModel(rows)
+    return box
 
 
 class PartDetails(QWidget):
@@ -36,8 +53,7 @@ class PartDetails(QWidget):
         self._editor, self._roll = editor, roll
         self.part = editor.session.draft.part
         self.name = named(QLineEdit(), "The part's name")
-        self.instrument = control(QComboBox(maxVisibleItems=24), "The part's instrument")
-        self.instrument.addItems(INSTRUMENTS)
+        self.instrument = control(_instrument_box(), "The part's instrument")
         self.volume = control(QSlider(Qt.Orientation.Horizontal), "The part's volume")
         self.volume.setRange(0, 127)
         self.volume.setTracking(False)  # a drag is one undo step
@@ -49,7 +65,9 @@ class PartDetails(QWidget):
         form.addRow("Volume", self.volume)
         form.addRow(self.drums)
         self.name.editingFinished.connect(self._rename)
-        self.instrument.activated.connect(partial(self._change, "set_instrument"))
+        self.instrument.activated.connect(
+            lambda: self._change("set_instrument", self.instrument.currentData())
+        )
         self.volume.valueChanged.connect(partial(self._change, "set_volume"))
         self.drums.clicked.connect(lambda on: self._change("set_drums", on))
 
@@ -58,7 +76,7 @@ class PartDetails(QWidget):
         self.part = self.part if self.part < len(draft.song.parts) else draft.part
         part = draft.song.parts[self.part]
         self.name.setText(part_label(part))
-        self.instrument.setCurrentIndex(part.program)
+        self.instrument.setCurrentIndex(self.instrument.findData(part.program))
         self.instrument.setEnabled(not part.drums)
         with QSignalBlocker(self.volume):
             self.volume.setValue(volume_of(draft.song, self.part))

@@ -3,6 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
@@ -29,6 +30,7 @@ KEEPS = {
     "keep_last": ("Last", "End on the same note"),
     "keep_skeleton": ("Main notes", "Keep the main notes and vary the rest"),
 }
+RANGE_TIP = "No note outside these two. While this is off, candidates may pass them."
 
 
 class SteeringPanel(QWidget):
@@ -57,7 +59,9 @@ class SteeringPanel(QWidget):
             keep.clicked.connect(lambda on, field=field: self._candidates.steer(**{field: on}))
             lower.addWidget(keep)
         lower.addSpacing(10)
-        lower.addWidget(QLabel("Range"))
+        self.in_range = small_button("Range", "Keep to the singer's range", RANGE_TIP, True)
+        self.in_range.clicked.connect(self._hold_range)
+        lower.addWidget(self.in_range)
         self.lowest, self.highest = (self._pitch_box(end) for end in ("lowest", "highest"))
         lower.addWidget(self.lowest)
         lower.addWidget(self.highest)
@@ -90,6 +94,8 @@ class SteeringPanel(QWidget):
             (self.lowest, self.highest), steering.pitch_range or pitches, strict=True
         ):
             box.show_pitch(pitch, key)
+            _set_faint(box, steering.pitch_range is None)
+        self.in_range.setChecked(steering.pitch_range is not None)
         low, high = steering.pitch_range or pitches
         self.fit.setVisible(pitches[0] < low or high < pitches[1])
         with QSignalBlocker(self.skeleton):
@@ -105,9 +111,20 @@ class SteeringPanel(QWidget):
         box.activated.connect(self._set_range)
         return box
 
+    def _hold_range(self, on: bool) -> None:
+        self._candidates.steer(pitch_range=self._editor.session.draft.pitch_range if on else None)
+
     def _set_range(self) -> None:
         low, high = sorted(box.pitch for box in (self.lowest, self.highest))
         self._candidates.steer(pitch_range=(low, high))
+
+
+def _set_faint(box: PitchBox, is_faint: bool) -> None:
+    """It still works, so it is not disabled."""
+    palette, role = QPalette(), QPalette.ColorRole
+    for text in (role.ButtonText, role.Text) if is_faint else ():
+        palette.setColor(text, palette.color(QPalette.ColorGroup.Disabled, text))
+    box.setPalette(palette)
 
 
 def _slider(tip: str) -> QSlider:
