@@ -8,7 +8,7 @@ from itertools import chain, pairwise
 from typing import NamedTuple, Self
 
 from melodyeditor.music.lyrics import Lyrics, sung_in
-from melodyeditor.music.notes import Floats, Note, Notes, Span, table, within, without
+from melodyeditor.music.notes import Floats, Note, Notes, Span, span_table, table, within, without
 from melodyeditor.music.sheet import Section, Sheet
 from melodyeditor.music.song import Song
 from melodyeditor.music.tolerances import EPSILON
@@ -100,6 +100,18 @@ class Draft:
         if end <= (last := max([start, *later])):  # the notes that followed it are gone
             end = last + 1
         return tuple(Span(*edges) for edges in pairwise([start, *later, end]))
+
+    @cached_property
+    def phrase_table(self) -> Floats:
+        """One row a phrase: start, end."""
+        return span_table(self.phrases)
+
+    @cached_property
+    def changed_phrases(self) -> frozenset[int]:
+        """The indices of those that differ from the original."""
+        if self.melody == self.track.written:
+            return frozenset()
+        return frozenset(self.phrase_at(n.onset) for n in {*self.melody} ^ {*self.track.written})
 
     @cached_property
     def pitch_range(self) -> tuple[int, int]:

@@ -33,7 +33,8 @@ class Syllable(NamedTuple):
         """The same syllable on another note."""
         if time == self.time:
             return self
-        return self._replace(time=time, event=self.event and self.event._replace(time=time))
+        event = self.event and LyricEvent(time, self.event.text)
+        return Syllable(time, self.text, self.continues, self.ends_line, event)
 
     def reworded(self, text: str) -> "Syllable":
         event = self.event and self.event._replace(text=self.event.text.replace(self.text, text, 1))

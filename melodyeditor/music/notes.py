@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
-from itertools import chain
+from itertools import chain, repeat
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -77,7 +77,12 @@ def extent(notes: Sequence[Note]) -> Span:
 
 
 def moved(notes: Iterable[Note], time: float = 0.0, semitones: int = 0) -> Notes:
-    return tuple([Note(onset + time, length, p + semitones, v) for onset, length, p, v in notes])
+    return as_notes([(onset + time, length, p + semitones, v) for onset, length, p, v in notes])
+
+
+def as_notes(rows: Iterable[tuple[float, float, int, int]]) -> Notes:
+    """Twice as quick as calling `Note` for each."""
+    return tuple(map(tuple.__new__, repeat(Note), rows))
 
 
 def without(items: Iterable[Item], removed: Iterable[Item]) -> tuple[Item, ...]:
@@ -106,6 +111,11 @@ def exchanged(notes: Notes, removed: Sequence[Note], added: Sequence[Note]) -> N
 def table(notes: Sequence[Note]) -> Floats:
     """One row a note: onset, duration, pitch, velocity."""
     return np.fromiter(chain.from_iterable(notes), np.float64, 4 * len(notes)).reshape(-1, 4)
+
+
+def span_table(spans: Sequence[Span]) -> Floats:
+    """One row a span: start, end."""
+    return np.fromiter(chain.from_iterable(spans), np.float64, 2 * len(spans)).reshape(-1, 2)
 
 
 def median(values: ArrayLike) -> float:

@@ -39,7 +39,8 @@ MOST_SHORT_LIVES = 3
 class Player:
     """Every method returns at once. Use it from one thread, and call `poll` often."""
 
-    def __init__(self, output: Output = BUILT_IN) -> None:
+    def __init__(self, output: Output = BUILT_IN, at_once: bool = True) -> None:
+        """Unless `at_once`, it only notes what it is told until `start`."""
         # All that a new process must be told, should this one die.
         self._output = output
         self._input: Output | None = None
@@ -54,7 +55,12 @@ class Player:
         self._told: set[Lack] = set()
         self._connection: Connection | None = None
         self._closed = False
-        self._start()
+        if at_once:
+            self.start()
+
+    def start(self) -> None:
+        if not (self._connection or self._closed):
+            self._spawn()
 
     @property
     def position(self) -> float | None:
@@ -125,9 +131,9 @@ class Player:
         self._output = output
         if self._connection:
             self._connection.send(protocol.Select(output))
-        elif not self._closed:
+        else:
             self._short_lives, self._play = 0, None
-            self._start()
+            self.start()
 
     def refresh_ports(self) -> None:
         """Ports will answer. It also comes unasked when a port appears or goes."""
@@ -185,7 +191,7 @@ class Player:
         self._told.add(event)
         return news
 
-    def _start(self) -> None:
+    def _spawn(self) -> None:
         self._connection, self._born = Connection(), perf_counter()
         self._old_tempos.clear()
         self._send(protocol.Select(self._output))
@@ -208,7 +214,7 @@ class Player:
                 return [Notice("Playback keeps failing. Choose an output to try again.")]
             events.append(Notice("Playback kept failing, so the built-in synth has taken over."))
             self._output, self._input, self._short_lives = BUILT_IN, None, 0
-        self._start()
+        self._spawn()
         self._send(protocol.Recover())
         play, self._play = self._play, None
         if play and place:

@@ -77,9 +77,10 @@ def report_bug(
 
 
 def start_qt() -> Application:
-    application = Application(sys.argv)  # all, or macOS sends the song in them again as an event
+    # All the arguments, or macOS sends the song in them again as an event. Fusion is the one style
+    # that takes our palette on every system, and `setStyle` is slow to wrap what it returns.
+    application = Application([*sys.argv, "-style", "Fusion"])
     application.setApplicationName(dialogs.APP_NAME)
-    application.setStyle("Fusion")  # the one style that takes our palette on every system
     return application
 
 
@@ -92,6 +93,7 @@ def run(path: Path | None) -> int:
         return 1
     application.file_chosen.connect(partial(open_when_free, window))
     gc.freeze()  # so that no later collection stalls the window to look through all of that
+    gc.enable()
     sys.excepthook = partial(report_bug, window)
     signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
     return application.exec()

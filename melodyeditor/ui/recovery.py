@@ -1,6 +1,6 @@
 """Unsaved work, set aside as it changes and offered again after a crash."""
 
-import secrets
+import os
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -38,7 +38,7 @@ class Recovery(QObject):
     def __init__(self, window: QWidget, editor: Editor) -> None:
         super().__init__(window)
         self._window, self._editor = window, editor
-        self._copy = user_folder("recovery") / f"{secrets.token_hex(8)}{PROJECT_SUFFIX}"
+        self._copy = user_folder("recovery") / f"{os.urandom(8).hex()}{PROJECT_SUFFIX}"
         self._lock: QLockFile | None = None
         self._copied: Project | None = None
         self._worker = Worker(self)

@@ -326,6 +326,7 @@ def test_a_loopback_neither_multiplies_keys_nor_records_the_song(jack, start):
 
 def test_the_window_can_tell_why_a_keyboard_cannot_record(midi_keyboard, qtbot):
     devices = Devices(None, Preferences())
+    devices.player.start()
     try:
         assert devices.keyboard_trouble[0] == "No MIDI keyboard is connected."
         devices.choose_keyboard(midi_keyboard.input)

@@ -41,6 +41,7 @@ sys.exit(app.run(None))
 @pytest.fixture
 def share(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "share"))
+    listing.is_listed.cache_clear()
     return tmp_path / "share"
 
 

@@ -1,4 +1,5 @@
 import shutil
+import subprocess
 import sys
 from collections import Counter
 from pathlib import Path
@@ -143,3 +144,14 @@ def test_a_damaged_model_gives_way_to_the_bundled_one(composer, tmp_path):
     assert "damaged" in composer.told()
     composer.press("Right")
     assert len(composer.suggested) == 10
+
+
+def test_pyqtgraph_leaves_unbuilt_the_classes_of_qt_that_nothing_uses():
+    check = (
+        "import melodyeditor.ui.graphics; from PySide6 import QtWidgets;"
+        "print('QWizard' in vars(QtWidgets), 'QWizard' in dir(QtWidgets))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", check], text=True).split() == [
+        "False",
+        "True",
+    ]

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike, NDArray
 from melodyeditor.music.draft import Draft
 from melodyeditor.music.grid import Grid
 from melodyeditor.music.lyrics import Syllable
-from melodyeditor.music.notes import Floats, Span, table
+from melodyeditor.music.notes import Floats, Span
 from melodyeditor.music.tolerances import EPSILON
 
 LONGEST_BARS = 8
@@ -38,7 +38,7 @@ def lines_over(draft: Draft, phrases: range) -> list[range]:
     """
     if not draft.melody:
         return [range(phrase, phrase + 1) for phrase in phrases]
-    notes, (starts, stops) = table(draft.melody), np.array(draft.phrases).T
+    notes, (starts, stops) = draft.melody_table, draft.phrase_table.T
     closing = notes[np.maximum(np.searchsorted(notes[:, 0], stops - EPSILON) - 1, 0)]
     last_onsets, ends = np.clip([closing[:, 0], closing[:, 0] + closing[:, 1]], starts, stops)
     began, struck, ended = draft.song.tempo.seconds([starts, last_onsets, ends])

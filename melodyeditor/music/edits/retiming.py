@@ -6,19 +6,22 @@ from dataclasses import replace
 from operator import itemgetter
 from typing import Any, TypeVar
 
+import numpy as np
+
 from melodyeditor.errors import UserError
 from melodyeditor.music.draft import Draft, MelodyTrack, Star, Twin
 from melodyeditor.music.edits.arranging import in_both
 from melodyeditor.music.edits.controllers import state_before, transition, without_pedals
-from melodyeditor.music.lyrics import Lyrics
+from melodyeditor.music.lyrics import Lyrics, Syllable
 from melodyeditor.music.midi import SYSEX
-from melodyeditor.music.notes import Note, Notes, Span, exchanged, index_at, within
+from melodyeditor.music.notes import Note, Notes, Span, as_notes, exchanged, index_at, within
 from melodyeditor.music.sheet import Sheet
 from melodyeditor.music.song import MAX_QUARTERS, Control, Marker, Song
 from melodyeditor.music.timeline import Changes, TimeEdit
 from melodyeditor.music.tolerances import EARLY, EPSILON
 
 Timeline = TypeVar("Timeline", bound=Changes[Any])
+Timed = tuple[Any, ...]  # its time comes first
 
 
 def edit_time(draft: Draft, edit: TimeEdit) -> Draft:
@@ -37,6 +40,7 @@ class _Retiming:
     def __init__(self, edit: TimeEdit, draft: Draft) -> None:
         song = draft.song
         self._edit, self._on_tick, self._tick = edit, song.on_tick, 1 / song.resolution
+        self._resolution = song.resolution
         self._first_line = song.on_tick(draft.sheet.grid.bar_lines[0])  # before 0, with a pickup
         self._done: dict[int, tuple[Notes, Notes]] = {}  # by identity, which the first keeps alive
         self._is_score, self._end = bool(song.bar_lines), song.end
@@ -78,7 +82,7 @@ class _Retiming:
         boundaries = {time for start in track.boundaries for time in self._onsets(start)}
         for seam in self._edit.seams if track.boundaries else ():
             # The music after a seam starts a phrase, whatever now comes before it.
-            boundaries.update([n.onset for n in melody if n.onset >= seam - EARLY][:1])
+            boundaries.update(n.onset for n in melody[index_at(melody, seam - EARLY) :][:1])
         return replace(
             track,
             written=self._notes(track.written),
@@ -91,6 +95,19 @@ class _Retiming:
 
     def _moved(self, time: float, shift: float) -> float:
         return max(self._on_tick(time + shift), 0.0) if shift else time
+
+    def _later(self, items: Sequence[Timed]) -> list[float]:
+        """As `_moved` for each of many that all come after the edit."""
+        times = np.fromiter(map(itemgetter(0), items), float, len(items)) + self._edit.length
+        return list((np.rint(times * self._resolution) / self._resolution).clip(0).tolist())
+
+    def _reached(self, items: Sequence[Timed]) -> tuple[int, int]:
+        """Items before the first index stay where they are, and those from the second only move."""
+        edit = self._edit
+        source = edit.at if edit.copied_from is None else edit.copied_from
+        start, end = min(edit.at, source), max(edit.removed.end, source + edit.length, 0)
+        first = bisect_left(items, start - 2 * EARLY, key=itemgetter(0))
+        return first, bisect_left(items, end + EARLY, key=itemgetter(0))
 
     def _onsets(self, onset: float) -> list[float]:
         """A note played just ahead of a bar line goes with the bar that it was meant for."""
@@ -109,13 +126,14 @@ class _Retiming:
     def _notes(self, notes: Notes) -> Notes:
         """As `_note` for each, but in slices, and once for all that share these notes."""
         if id(notes) not in self._done:
-            edit, on_tick = self._edit, self._on_tick
+            edit = self._edit
             first, stop = (index_at(notes, edge - EARLY) for edge in edit.removed)
             held = [note for note in notes[:first] if note[0] + note[1] > edit.at]
             before = exchanged(notes[:first], held, [next(self._note(note)) for note in held])
-            after = [
-                Note(max(on_tick(t + edit.length), 0.0), d, p, v) for t, d, p, v in notes[stop:]
-            ]
+            later = notes[stop:]
+            after = as_notes(
+                [(t, d, p, v) for t, (_, d, p, v) in zip(self._later(later), later, strict=True)]
+            )
             copied: list[Note] = []
             if (source := edit.copied_from) is not None:
                 for note in within(notes, Span(source - EARLY, source + edit.length - EARLY)):
@@ -143,29 +161,25 @@ class _Retiming:
             yield Star(span, tuple(found[1] for found in places))
 
     def _lyrics(self, lyrics: Lyrics) -> Lyrics:
-        moved = (syllable.at(time) for syllable in lyrics for time in self._onsets(syllable.time))
-        return tuple(sorted(moved, key=itemgetter(0)))
+        first, stop = self._reached(lyrics)
+        near = (each.at(time) for each in lyrics[first:stop] for time in self._onsets(each.time))
+        later = map(Syllable.at, lyrics[stop:], self._later(lyrics[stop:]))
+        return tuple(sorted([*lyrics[:first], *near, *later], key=itemgetter(0)))
 
     def _controls(self, controls: Sequence[Control]) -> Iterator[Control]:
         """Those in removed time close up, since later notes may rely on what they set."""
         yield from self._at_seams(controls)
-        edit, source = self._edit, self._edit.copied_from
-        settled = bisect_left(
-            controls, (min(edit.at, edit.at if source is None else source) - EARLY,)
-        )
-        later = bisect_left(
-            controls, (max(edit.removed.end, (source or 0) + edit.length, 0) + EARLY,)
-        )
+        settled, stop = self._reached(controls)
         yield from controls[:settled]
-        for control in controls[settled:later]:
+        for control in controls[settled:stop]:
             time = control.time
             shifts = self._edit.shifts(time) or [self._edit.at - time]
             if time == 0:  # the set-up stays at the start
                 shifts = [0.0]
             for shift in shifts[:1] if control.message[0] >= SYSEX else shifts:
                 yield control._replace(time=self._moved(time, shift))
-        for control in controls[max(later, settled) :]:
-            yield type(control)(self._on_tick(control.time + edit.length), *control[1:])
+        for time, control in zip(self._later(controls[stop:]), controls[stop:], strict=True):
+            yield tuple.__new__(type(control), (time, *control[1:]))  # twice as quick
 
     def _at_seams(self, controls: Sequence[Control]) -> Iterator[Control]:
         """Copied bars sound as they did, empty ones are silent, and what follows is as it was."""
@@ -202,7 +216,13 @@ class _Retiming:
     def _changes(self, changes: Timeline) -> Timeline:
         """Empty new time carries on with what held before it."""
         edit = self._edit
-        moved = [(self._moved(t, s), value) for t, value in changes for s in edit.shifts(t)]
+        listed = list(changes)
+        first, stop = self._reached(listed)
+        near = [
+            (self._moved(t, s), value) for t, value in listed[first:stop] for s in edit.shifts(t)
+        ]
+        later = zip(self._later(listed[stop:]), changes.values[stop:], strict=True)
+        moved = [*listed[:first], *near, *later]
         moved.append((self._moved(edit.at, max(edit.length, 0)), changes.at(edit.removed.end)))
         if edit.copied_from is not None:
             moved.append((max(edit.at, 0.0), changes.at(edit.copied_from)))

@@ -25,8 +25,7 @@ def transposed(draft: Draft, semitones: int) -> Draft:
 
     def notes(notes: Notes) -> Notes:
         if id(notes) not in done:
-            pitches = {note.pitch + semitones for note in notes}
-            if not pitches <= set(range(128)):
+            if not all(0 <= pitch + semitones < 128 for pitch in {note[2] for note in notes}):
                 raise UserError("some notes would be higher or lower than MIDI allows")
             done[id(notes)] = moved(notes, semitones=semitones)
         return done[id(notes)]

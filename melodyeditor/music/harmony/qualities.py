@@ -56,7 +56,8 @@ QUALITIES = {name: tuple(sorted(d.interval for d in degrees)) for name, degrees 
 
 _MAJOR = r"(?:(?i:major|maj)|[Mm]a|MA|M|j|[Δ△∆^])"
 _MINOR = r"(?:(?i:minor|min|mi)|m|-(?!5))"
-_CHANGE = re.compile(
+# Left to `re` to compile when first needed, as most MIDI files name no chord.
+_CHANGE = (
     r"(?P<sus>(?i:sus))(?P<suspended>[2479])?"
     r"|(?i:no|omit) ?(?P<omitted>11|[3579])(?:rd|th)?"
     r"|(?P<added>(?i:add) ?)?(?P<sign>[b#+-])?(?P<number>1[13]|[24679]|(?<=[b#+dD-])5)"
@@ -64,11 +65,11 @@ _CHANGE = re.compile(
     r"|(?P<augmented>\+|(?i:aug))"
     r"|(?P<altered>(?i:alt)\.?)"
 )
-_QUALITY = re.compile(
+_QUALITY = (
     rf" ?(?:(?P<m>{_MINOR})|(?P<dim>(?i:dim)\.?|[o°º˚])|(?P<half>[øØ∅]|(?i:half-?dim))"
     r"|(?P<aug>(?i:aug)|\+)|(?i:dom))?"
     rf"(?:[ (/]?(?P<maj>{_MAJOR}))? ?(?P<top>1[13]|[679])?"
-    rf"(?P<changes>(?:[ (),/]*(?:{re.sub(r'P<[a-z]+>', ':', _CHANGE.pattern)}))*)\)?"
+    rf"(?P<changes>(?:[ (),/]*(?:{re.sub(r'P<[a-z]+>', ':', _CHANGE)}))*)\)?"
 )
 _SHORTHAND = {"5": "no3", "2": "add9", "4": "sus4"}
 
@@ -78,11 +79,11 @@ def degrees_of(text: str) -> Degrees:
     """From any usual way to write a quality. Raises ValueError for anything else."""
     if text in _NAMED:
         return _NAMED[text]
-    match = _QUALITY.fullmatch(_SHORTHAND.get(text, text)) if len(text) <= LONGEST else None
+    match = re.fullmatch(_QUALITY, _SHORTHAND.get(text, text)) if len(text) <= LONGEST else None
     if not match or text.count("(") != text.count(")"):
         raise ValueError(f"{text!r} is not a chord's quality")
     degrees = _stacked(match)
-    for change in _CHANGE.finditer(match["changes"]):
+    for change in re.finditer(_CHANGE, match["changes"]):
         degrees = _changed(degrees, change)
     return degrees
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from typing import Literal, NamedTuple
 
 from melodyeditor.errors import UserError
@@ -97,6 +98,7 @@ class Key(NamedTuple):
     def scale(self) -> frozenset[int]:
         return frozenset((self.relative_major + step) % 12 for step in MAJOR_SCALE)
 
+    @cache  # noqa: B019 (there are only thirty keys)
     def spell(self, pitch: int, flattest: int | None = None) -> str:
         """A pitch class's name: leading notes take sharps, borrowed notes flats.
 

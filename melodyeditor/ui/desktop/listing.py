@@ -1,6 +1,7 @@
 """Listing the editor for this user, on request. macOS lists an app by itself."""
 
 import sys
+from functools import cache
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
@@ -21,6 +22,7 @@ def command() -> list[str]:
     return [str(program.with_stem("pythonw") if windows else program), "-P", "-m", "melodyeditor"]
 
 
+@cache  # the menus ask after every key
 def is_listed() -> bool:
     """False again once the editor's folder has moved, so that one click mends it."""
     return system.is_listed(command())
@@ -37,3 +39,4 @@ def toggle(window: QWidget) -> None:
             dialogs.tell(window, f"{dialogs.APP_NAME} is now among your applications.", more)
     except OSError as error:
         dialogs.tell(window, "Your applications could not be changed.", dialogs.as_sentence(error))
+    is_listed.cache_clear()

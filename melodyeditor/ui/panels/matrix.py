@@ -3,11 +3,11 @@
 from typing import Any
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtWidgets import QGraphicsRectItem
 
 from melodyeditor.suggest.suggester import Suggester
+from melodyeditor.ui.graphics import pg
 from melodyeditor.ui.panels.plot import PlotPanel
 from melodyeditor.ui.workspace import Workspace
 

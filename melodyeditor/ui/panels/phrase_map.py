@@ -4,7 +4,6 @@ from collections import Counter
 from typing import Any
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QWidget
@@ -14,6 +13,7 @@ from melodyeditor.music.grid import STEPS
 from melodyeditor.music.notes import Note, Notes, extent, pitch_name
 from melodyeditor.music.song import Part, Song
 from melodyeditor.suggest.suggester import Suggester
+from melodyeditor.ui.graphics import pg
 from melodyeditor.ui.panels.plot import PlotPanel
 from melodyeditor.ui.roll.drawing import paint_thumbnail
 from melodyeditor.ui.state.editor import Editor

@@ -1,12 +1,12 @@
 """What the two plots of the phrase space have in common."""
 
-import pyqtgraph as pg
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from melodyeditor.suggest.suggester import Suggester
 from melodyeditor.ui import dialogs
+from melodyeditor.ui.graphics import pg
 from melodyeditor.ui.workspace import Workspace
 
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from melodyeditor.music.harmony.tonality import Key
 from melodyeditor.music.notes import Floats, Note, Span
 from melodyeditor.music.timeline import Changes
+from melodyeditor.ui.graphics import PrimitiveArray
 from melodyeditor.ui.roll.frame import Frame
 
 MOST_BOXES = 2000  # beyond this, one image is quicker than a box for each note
@@ -46,11 +46,11 @@ class NoteCloud:
 
 def fill_boxes(painter: QPainter, colour: QColor, *columns: Floats | float) -> None:
     """Boxes given as left, top, width and height, in one call."""
-    rows = np.column_stack(np.broadcast_arrays(*columns))
-    if len(rows):
+    if count := np.broadcast(*columns).size:
         boxes = PrimitiveArray(QRectF, 4)
-        boxes.resize(len(rows))
-        boxes.ndarray()[:] = rows
+        boxes.resize(count)
+        for field, column in zip(boxes.ndarray().T, columns, strict=True):
+            field[:] = column
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(colour)
         painter.drawRects(*boxes.drawargs())

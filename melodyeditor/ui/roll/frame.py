@@ -8,6 +8,8 @@ from melodyeditor.music.notes import Floats, Note, Span
 
 Scalars = TypeVar("Scalars", float, Floats)
 
+MARGIN = 8.0  # pixels outside the frame at which a column is cut off, so that no edge shows
+
 
 class Frame(NamedTuple):
     """A stretch of time and pitch shown in a rectangle. Pitch p fills the row from p to p + 1."""
@@ -52,8 +54,13 @@ class Frame(NamedTuple):
 
     def column(self, span: Span) -> QRectF:
         """The full height of a span, cut off just outside the frame."""
-        left, right = max(self.x(span.start), -8.0), min(self.x(span.end), self.width + 8.0)
+        left, right = max(self.x(span.start), -MARGIN), min(self.x(span.end), self.width + MARGIN)
         return QRectF(left, 0, max(right - left, 0), self.height)
+
+    def columns(self, spans: Floats) -> tuple[Floats, Floats]:
+        """The left edges and widths of `column` for many spans, a row to each."""
+        left, right = self.x(spans).clip(-MARGIN, self.width + MARGIN).T
+        return left, right - left
 
     def box(self, note: Note) -> QRectF:
         quarter, row = self.quarter, self.row

@@ -94,9 +94,9 @@ class Scene:
                 painter, colours.off_scale, column.x(), frame.y(rows), column.width(), frame.row
             )
         if len(phrases) < frame.width / 12:
-            shade = faded(colours.melody, 0.045)
-            for phrase in phrases[phrases.start % 2 :: 2]:
-                painter.fillRect(frame.column(draft.phrases[phrase]), shade)
+            shaded = draft.phrase_table[phrases.start + phrases.start % 2 : phrases.stop : 2]
+            left, width = frame.columns(shaded)
+            fill_boxes(painter, faded(colours.melody, 0.045), left, 0, width, frame.height)
 
     def _paint_grid(self, painter: QPainter, frame: Frame) -> None:
         grid, colours = self.grid, self._editor.theme.colours

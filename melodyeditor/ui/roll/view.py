@@ -3,7 +3,6 @@
 from time import monotonic
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QContextMenuEvent,
@@ -17,6 +16,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from melodyeditor.music.notes import Notes, Span
+from melodyeditor.ui.graphics import pg
 from melodyeditor.ui.roll.frame import Frame
 from melodyeditor.ui.roll.gestures import choice
 from melodyeditor.ui.roll.gestures.gesture import Gesture, Pointer

@@ -28,7 +28,7 @@ class Devices(QObject):
         self.keyboard = self._remembered("keyboard")  # as chosen, whether or not it is open
         self._keyboard_closed = False
         self.ports = Ports((BUILT_IN,), ())
-        self.player = Player(self.output)
+        self.player = Player(self.output, at_once=False)
         if self.keyboard:
             self.player.listen(self.keyboard)
         self._timer = QTimer(self, interval=POLL_MS)

@@ -54,6 +54,7 @@ class Editor(QObject):
 
     def start(self) -> None:
         """What can wait until the notes are on screen."""
+        self.devices.player.start()
         self.models.use(self.models.path)
         self.transport.load()
 

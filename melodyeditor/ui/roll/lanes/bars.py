@@ -8,6 +8,7 @@ from melodyeditor.document.spans import counted_from
 from melodyeditor.music.grid import STEPS
 from melodyeditor.music.harmony.tonality import WRITTEN_KEYS
 from melodyeditor.ui.forms import prompts
+from melodyeditor.ui.roll.drawing import fill_boxes
 from melodyeditor.ui.roll.frame import Frame
 from melodyeditor.ui.roll.lanes.strip import Strip
 from melodyeditor.ui.roll.scene import spaced
@@ -34,11 +35,12 @@ class BarLane(Strip):
             painter.fillRect(frame.column(loop), faded(colours.muted, 0.22))
         if editor.selection.bars and editor.selection.span:
             painter.fillRect(frame.column(editor.selection.span), faded(colours.melody, 0.4))
-        painter.setPen(colours.muted)
         bar_lines = self.view.picture.grid.bar_lines
-        for bar in spaced(bar_lines[:-1], frame, 40):
-            x = round(frame.x(float(bar_lines[bar])))
-            painter.fillRect(QRectF(x, 3, 1, frame.height), colours.bar)
+        bars = spaced(bar_lines[:-1], frame, 40)
+        lines = frame.x(bar_lines[bars.start : bars.stop : bars.step]).round()
+        fill_boxes(painter, colours.bar, lines, 3, 1, frame.height)
+        painter.setPen(colours.muted)
+        for bar, x in zip(bars, lines.tolist(), strict=True):
             painter.drawText(QPointF(x + 4, 15), str(bar + 1))
         painter.setPen(colours.text)
         for span, key in list(editor.session.draft.sheet.keys.during(frame.span))[1:]:

@@ -35,7 +35,10 @@ class ChordLane(Strip):
         if editor.selection.is_chord and (span := editor.selection.span):
             ink = colours.candidate if editor.audition.chord else colours.melody
             painter.fillRect(frame.column(span), faded(ink, 0.3))
-        for span, chord in sheet.chords.during(frame.span) if frame.quarter >= LEAST_PIXELS else ():
+        if frame.quarter < LEAST_PIXELS:
+            self.ask_to_zoom(painter)
+            return
+        for span, chord in sheet.chords.during(frame.span):
             box = frame.column(span)
             name = chord.name(sheet.keys.at(span.start)) if chord else ""
             painter.fillRect(QRectF(round(box.left()), 4, 1, frame.height - 8), colours.bar)

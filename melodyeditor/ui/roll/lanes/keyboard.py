@@ -17,6 +17,12 @@ class KeyStrip(Strip):
     def __init__(self, view: RollView) -> None:
         super().__init__(view, "Keyboard", "")
         self.setFixedWidth(WIDTH)
+        self._rows = 0.0, 0.0
+
+    def follow_scroll(self) -> None:
+        if (rows := (self.view.frame.low, self.view.frame.high)) != self._rows:
+            self._rows = rows
+            self.update()
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
         painter.fillRect(self.rect(), IVORY)

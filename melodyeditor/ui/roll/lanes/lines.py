@@ -6,6 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QMouseEvent, QPainter
 
 from melodyeditor.document.spans import lines
+from melodyeditor.music.notes import span_table
+from melodyeditor.ui.roll.drawing import fill_boxes
 from melodyeditor.ui.roll.frame import Frame
 from melodyeditor.ui.roll.lanes.strip import Strip
 from melodyeditor.ui.roll.view import RollView
@@ -17,7 +19,7 @@ MOST_PHRASES = 150  # in view; more make lines too short to tell apart
 class LineLane(Strip):
     def __init__(self, view: RollView) -> None:
         super().__init__(view, "Lines", "What a singer takes in one breath. Click to select it.")
-        self.setFixedHeight(14)
+        self.setFixedHeight(15)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self._known: dict[int, range] = {}  # each phrase's line
         self._known_for: object = None
@@ -28,10 +30,17 @@ class LineLane(Strip):
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
         draft, colours = self.editor.session.draft, self.editor.theme.colours
-        for line in self._lines(draft.phrases_in(frame.span)):
-            opacity = 1 if line == self.editor.selection.phrases else 0.35
-            box = frame.column(draft.span_of(line)).adjusted(1, 5, -3, -3)
-            painter.fillRect(box, faded(colours.melody, opacity))
+        phrases, selected = draft.phrases_in(frame.span), self.editor.selection.phrases
+        if len(phrases) > MOST_PHRASES:
+            self.ask_to_zoom(painter)
+            return
+        shown = list(self._lines(phrases))
+        left, width = frame.columns(span_table([draft.span_of(line) for line in shown]))
+        colour, height = faded(colours.melody, 0.35), frame.height - 8
+        fill_boxes(painter, colour, left + 1, 5, (width - 4).clip(1), height)
+        if selected in shown:
+            box = frame.column(draft.span_of(selected)).adjusted(1, 5, -3, -3)
+            painter.fillRect(box, colours.melody)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         time = self.frame.time(event.position().x())
@@ -41,7 +50,7 @@ class LineLane(Strip):
         draft, phrase = self.editor.session.draft, phrases.start
         if (source := (draft.melody, draft.track.boundaries, draft.song.lyrics)) != self._known_for:
             self._known, self._known_for = {}, source
-        while phrase < phrases.stop and len(phrases) <= MOST_PHRASES:
+        while phrase < phrases.stop:
             if phrase not in self._known:
                 # Each call reads the whole song, so take a view to either side with it.
                 for line in lines(draft, range(phrase - len(phrases), phrases.stop + len(phrases))):

@@ -2,15 +2,19 @@
 
 from functools import partial
 
-from PySide6.QtCore import QRectF, Qt
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QContextMenuEvent, QMouseEvent, QPainter
 
+from melodyeditor.music.notes import Floats
+from melodyeditor.ui.roll.drawing import fill_boxes
 from melodyeditor.ui.roll.frame import Frame
 from melodyeditor.ui.roll.lanes.strip import GRIP_PIXELS, Strip
 from melodyeditor.ui.roll.view import RollView
 from melodyeditor.ui.theme import faded
 
 NARROWEST_PIXELS = 6  # on average; narrower phrases are shown as one band
+UNSELECTED = 0.22  # opacity
 
 
 class PhraseLane(Strip):
@@ -33,27 +37,37 @@ class PhraseLane(Strip):
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
         draft, colours = self.editor.session.draft, self.editor.theme.colours
-        phrases, selection = draft.phrases_in(frame.span), self.editor.selection
-        if len(phrases) > frame.width / NARROWEST_PIXELS:
-            band = frame.column(draft.span_of(phrases)).adjusted(0, 2, 0, -2)
-            painter.fillRect(band, faded(colours.melody, 0.22))
-            phrases = selection.phrases
-        starred = {draft.phrase_at(star.span.start) for star in draft.track.stars}
-        for phrase in phrases:
-            span, selected = draft.phrases[phrase], phrase in selection.phrases
-            box, changed = frame.column(span).adjusted(1, 2, -1, -2), draft.changed(span)
-            box.setWidth(max(box.width(), 1))
-            colour = colours.candidate if changed else colours.melody
-            painter.fillRect(box, faded(colour, 1 if selected else 0.22))
-            painter.setPen(colours.on_colour if selected else colours.text)
-            marks = " ●" * changed + " ★" * (phrase in starred)
-            box.setLeft(max(box.left(), 0))
-            for label in (f"{phrase + 1}{marks}", marks.strip()) if box.width() > 8 else ():
-                if painter.fontMetrics().horizontalAdvance(label) < box.width():
-                    painter.drawText(box, Qt.AlignmentFlag.AlignCenter, label)
-                    break
+        shown, selected = draft.phrases_in(frame.span), self.editor.selection.phrases
+        if len(shown) > frame.width / NARROWEST_PIXELS:
+            band = frame.column(draft.span_of(shown)).adjusted(0, 2, 0, -2)
+            painter.fillRect(band, faded(colours.melody, UNSELECTED))
+            shown = selected
+        left, width = frame.columns(draft.phrase_table[shown.start : shown.stop])
+        left, width, height = left + 1, np.maximum(width - 2, 1), frame.height - 4
+        special = [phrase for phrase in {*selected, *draft.changed_phrases} if phrase in shown]
+        plain = np.ones(len(shown), bool)
+        plain[[phrase - shown.start for phrase in special]] = False
+        fill_boxes(painter, faded(colours.melody, UNSELECTED), left[plain], 2, width[plain], height)
+        for phrase in special:
+            colour = colours.candidate if phrase in draft.changed_phrases else colours.melody
+            box = QRectF(left[phrase - shown.start], 2, width[phrase - shown.start], height)
+            painter.fillRect(box, faded(colour, 1 if phrase in selected else UNSELECTED))
+        self._number(painter, shown, left.clip(0), width + left.clip(max=0))
         if self._dragged:
             painter.fillRect(QRectF(frame.x(self._target) - 1, 0, 3, frame.height), colours.text)
+
+    def _number(self, painter: QPainter, phrases: range, lefts: Floats, widths: Floats) -> None:
+        """With its marks, or the marks alone, as far as each has room."""
+        draft, colours = self.editor.session.draft, self.editor.theme.colours
+        starred = {draft.phrase_at(star.span.start) for star in draft.track.stars}
+        changed, selected = draft.changed_phrases, self.editor.selection.phrases
+        for phrase, left, width in zip(phrases, lefts.tolist(), widths.tolist(), strict=True):
+            marks = " ●" * (phrase in changed) + " ★" * (phrase in starred)
+            for label in (f"{phrase + 1}{marks}", marks.strip()):
+                if label and (spare := width - self.width_of(label)) > 0:
+                    painter.setPen(colours.on_colour if phrase in selected else colours.text)
+                    painter.drawText(QPointF(left + spare / 2, self.baseline), label)
+                    break
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() != Qt.MouseButton.LeftButton:

@@ -2,11 +2,14 @@
 
 from functools import partial
 
-from PySide6.QtCore import QRectF, Qt
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QContextMenuEvent, QMouseEvent, QPainter
 
 from melodyeditor.document.spans import bars_of
+from melodyeditor.music.notes import span_table
 from melodyeditor.ui.forms import prompts
+from melodyeditor.ui.roll.drawing import fill_boxes
 from melodyeditor.ui.roll.frame import Frame
 from melodyeditor.ui.roll.lanes.strip import GRIP_PIXELS, Strip
 from melodyeditor.ui.roll.view import RollView
@@ -32,18 +35,17 @@ class SectionLane(Strip):
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
         draft, colours = self.editor.session.draft, self.editor.theme.colours
+        lefts, widths = frame.columns(span_table([span for _, span in draft.sections]))
+        shown = widths > 2
+        fill = faded(colours.muted, 0.2)
+        fill_boxes(painter, fill, lefts[shown] + 1, 2, widths[shown] - 2, frame.height - 3)
         self.set_guessed(painter, draft.sheet.mark_origin == "guessed")
-        for name, span in draft.sections:
-            if span.overlaps(frame.span):
-                box = frame.column(span).adjusted(1, 2, -1, -1)
-                painter.fillRect(box, faded(colours.muted, 0.2))
-                box.setLeft(max(box.left(), 0) + 5)
-                if box.width() < painter.fontMetrics().height():  # no room for a letter
-                    continue
-                label = painter.fontMetrics().elidedText(
-                    name, Qt.TextElideMode.ElideRight, int(box.width())
-                )
-                painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, label)
+        metrics, starts = painter.fontMetrics(), (lefts + 1).clip(0) + 5
+        rooms = lefts + widths - 1 - starts
+        for index in np.flatnonzero(rooms >= metrics.height()).tolist():  # room for a letter
+            name, room = draft.sections[index].name, int(rooms[index])
+            label = metrics.elidedText(name, Qt.TextElideMode.ElideRight, room)
+            painter.drawText(QPointF(starts[index], self.baseline), label)
         if self._dragged is not None:
             x = frame.x(draft.sheet.grid.span_of(self._target, self._target).start)
             painter.fillRect(QRectF(x - 1, 0, 3, frame.height), colours.text)

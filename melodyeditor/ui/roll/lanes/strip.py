@@ -1,7 +1,7 @@
 """The base of the strips that line the roll."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 from PySide6.QtCore import Qt
@@ -13,6 +13,7 @@ from melodyeditor.ui.roll.view import RollView
 
 TEXT_PIXELS = 12
 GRIP_PIXELS = 4  # either side of an edge that can be dragged
+MOST_MEASURED = 2000  # texts whose widths are remembered from frame to frame
 
 
 class Strip(QWidget):
@@ -23,7 +24,9 @@ class Strip(QWidget):
         font = self.font()
         font.setPixelSize(TEXT_PIXELS)
         self.setFont(font)
-        view.scrolled.connect(self.update)
+        metrics = self.fontMetrics()
+        self.width_of = lru_cache(MOST_MEASURED)(lambda text: metrics.horizontalAdvance(text))
+        view.scrolled.connect(self.follow_scroll)
         view.editor.changed.connect(self.update)
 
     @property
@@ -34,6 +37,14 @@ class Strip(QWidget):
     def is_empty(self) -> bool:
         """A lane with nothing in it takes no room."""
         return False
+
+    @cached_property
+    def baseline(self) -> float:
+        """Of text in the middle of a lane of fixed height."""
+        return (self.height() + self.fontMetrics().capHeight()) // 2
+
+    def follow_scroll(self) -> None:
+        self.update()
 
     def bar_at(self, x: float) -> int:
         return self.view.bar_at(self.frame.time(x))
@@ -49,6 +60,12 @@ class Strip(QWidget):
         font.setBold(not is_guessed)
         painter.setFont(font)
         painter.setPen(colours.muted if is_guessed else colours.text)
+
+    def ask_to_zoom(self, painter: QPainter) -> None:
+        """In place of what has no room to be drawn."""
+        painter.setPen(self.editor.theme.colours.muted)
+        text = f"Zoom in to see the {self.accessibleName().lower()}"
+        painter.drawText(self.rect().adjusted(4, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, text)
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
         raise NotImplementedError

@@ -55,6 +55,9 @@ class WordLane(Strip):
         return not self.editor.session.draft.song.verses
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
+        if frame.quarter < LEAST_PIXELS:
+            self.ask_to_zoom(painter)
+            return
         colours, tried = self.editor.theme.colours, self.editor.audition.current
         baseline = (ROW_HEIGHT + self.fontMetrics().capHeight()) / 2
         for row, lyrics in enumerate(self.editor.audition.preview().song.verses[:MOST_ROWS]):
@@ -71,10 +74,10 @@ class WordLane(Strip):
 
     def placed(self, lyrics: Lyrics) -> Iterator[ShownSyllable]:
         """Each syllable under its note or, if the one before is in the way, straight after that."""
-        frame, metrics = self.frame, self.fontMetrics()
+        frame = self.frame
         if frame.quarter < LEAST_PIXELS:
             return
-        space, right, is_dropped = metrics.horizontalAdvance(" ") + 1, -frame.width, False
+        space, right, is_dropped = self.width_of(" ") + 1, -frame.width, False
         for index in sung_in(lyrics, Span(frame.start - MOST_DRIFT / frame.quarter, frame.end)):
             x, starts_word = (
                 frame.x(lyrics[index].time),
@@ -84,13 +87,13 @@ class WordLane(Strip):
                 was_dropped, is_dropped = is_dropped, right - x > MOST_DRIFT
                 left = max(x, right + space)
                 if is_dropped and not was_dropped:
-                    right = left + metrics.horizontalAdvance("…")
+                    right = left + self.width_of("…")
                     yield ShownSyllable(index, "…", left, right)
             else:  # too close for a hyphen, the syllables join up
                 left = x if x > right + 2 * space else right
             if not is_dropped:
                 text = " ".join(lyrics[index].text[:LONGEST_TEXT].split())
-                right = left + metrics.horizontalAdvance(text)
+                right = left + self.width_of(text)
                 yield ShownSyllable(index, text, left, right)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
