@@ -1,27 +1,20 @@
-"""How true and how quick lead sheets are: uv run benchmarks/notation.py [TABLE...]
+"""How true lead sheets are: uv run benchmarks/notation.py [TABLE...]
 
-The tables `readers` and `printing` need MuseScore 3 as `mscore3`.
+The table `readers` needs MuseScore 3 as `mscore3`.
 """
 
 import os
 import random
-import resource
 import subprocess
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
-from time import perf_counter, process_time
 
 from common import DATA, print_table
 from lxml import etree
-from PySide6.QtCore import QEventLoop, Qt, QTimer
-from PySide6.QtGui import QKeySequence
-from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
 
 from melodyeditor.analysis.seeding import start_draft
 from melodyeditor.errors import UserError
@@ -35,18 +28,13 @@ from melodyeditor.music.song import Song
 from melodyeditor.music.tolerances import EPSILON
 from melodyeditor.notation.layout import TRANSPOSITIONS, lay_out
 from melodyeditor.notation.lead_sheet import musicxml, written_bars
-from melodyeditor.notation.printing import pdf
 from melodyeditor.notation.written import QUARTER, in_ticks
-from melodyeditor.ui.app import open_window, start_qt
-from melodyeditor.ui.panels.staff import StaffPanel
-from melodyeditor.ui.window import Window
 
 Row = tuple[object, ...]
 
 LOOSENESS = 0.020  # seconds, as a standard deviation
 NATURAL = 80  # the velocity that stands for no sharp or flat
 CORPORA = {"openewld": "*.mxl", "lieder": "*.mxl", "pop909": "*/*.mid", "wild-midi/named": "*.mid"}
-EXPORT = (sys.executable, "-m", "melodyeditor", "export")
 
 
 def sample(corpus: str, count: int) -> Iterator[Draft]:
@@ -167,86 +155,10 @@ def readers() -> Iterator[Row]:
             yield corpus, counts["songs"], counts["ours"], counts["theirs"]
 
 
-def children_seconds() -> float:
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
-
-def printing() -> Iterator[Row]:
-    """Processor time to a PDF: of a song that is open, then of two commands on the same file."""
-    with TemporaryDirectory() as folder:
-        score, page = Path(folder, "sheet.musicxml"), Path(folder, "sheet.pdf")
-        for corpus in ("openewld", "pop909"):
-            inside, ours, theirs = [], [], []
-            for draft in sample(corpus, 5):
-                start = process_time()
-                pdf(draft)
-                inside.append(process_time() - start)
-                score.write_bytes(musicxml(draft))
-                start = children_seconds()
-                subprocess.run([*EXPORT, score, "-o", page], capture_output=True, check=True)
-                ours.append(children_seconds() - start)
-                musescore(score, page)
-                theirs.append(children_seconds() - start - ours[-1])
-            yield corpus, len(ours), *(f"{median(each):.2f} s" for each in (inside, ours, theirs))
-
-
-def idle(milliseconds: int) -> None:
-    """Runs the event loop as the application does, leaving the GIL to other threads."""
-    loop = QEventLoop()
-    timer = QTimer(singleShot=True, timerType=Qt.TimerType.PreciseTimer, timeout=loop.quit)
-    timer.start(milliseconds)
-    loop.exec()
-
-
-def key_times(window: Window, keys: Iterable[str], until: StaffPanel | None = None) -> Row:
-    """From when each key is due until the window, or the staff too, has been repainted."""
-    chance, times, work = random.Random(0), [], []
-    for key in keys:
-        pause = 600 if until else chance.randrange(20, 120)  # so that some come while it engraves
-        due = perf_counter() + pause / 1000
-        idle(pause)
-        start = process_time()
-        QTest.keySequence(window.roll.view, QKeySequence(key))
-        while until and until.busy:
-            idle(1)
-        for _ in range(3):  # a refresh asks for a layout, which asks for a repaint
-            QApplication.processEvents()
-        times.append(perf_counter() - due)
-        work.append(process_time() - start)
-    return tuple(f"{1000 * median(each):.0f} ms" for each in (times, work))
-
-
-def staff() -> Iterator[Row]:
-    """Medians of 30 keys in the real window."""
-    start_qt()
-    window = open_window(DATA / "pop909" / "005" / "005.mid")
-    window.resize(1600, 900)
-    editor = window.editor
-    editor.selection.select(6)
-    while len(editor.candidates.entries) < 6:
-        idle(1000)
-    steps = (["Down"] * 5 + ["Up"] * 5) * 3
-    yield "A step through candidates, staff closed", 1, *key_times(window, steps)
-    key_times(window, ["Ctrl+6"])
-    idle(1000)
-    yield "The same, staff open", 1, *key_times(window, steps)
-    editor.selection.select_notes(editor.session.draft.notes_in(editor.selection.span)[:1])
-    moves = ["Up"] * 30
-    yield (
-        "A note moved, until the staff shows it",
-        1,
-        *key_times(window, moves, window.findChild(StaffPanel)),
-    )
-    editor.document.saved = editor.document.project()
-    window.close()
-
-
 TABLES = {
     round_trip: ("notes", "onsets", "spellings"),
     validity: ("valid", "notes written"),
     readers: ("same in music21", "same in MuseScore"),
-    staff: ("elapsed", "processor"),
-    printing: ("open song", "command", "MuseScore"),
 }
 
 if __name__ == "__main__":

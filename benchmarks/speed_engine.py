@@ -10,21 +10,22 @@ from pathlib import Path
 import mido
 import numpy as np
 from common import DATA
-from speed_launch import EDITOR, QUIET
+from speed_screen import EDITOR, QUIET
 from speed_songs import Songs, Table, milliseconds
 
 from melodyeditor.analysis.structure.lines import lines_over
 from melodyeditor.commands.songs import describe
 from melodyeditor.document import opening
 from melodyeditor.formats.songs import find_songs, read_song
+from melodyeditor.melody2vec.corpus import corpus_lines
 from melodyeditor.melody2vec.gathering import gather
 from melodyeditor.melody2vec.model import load_model
-from melodyeditor.melody2vec.training import train
 from melodyeditor.music.draft import Draft
 from melodyeditor.music.edits.melody import splice
 from melodyeditor.music.notes import Span
+from melodyeditor.notation import lead_sheet
 from melodyeditor.progress import unwatched
-from melodyeditor.suggest.steering import Steering
+from melodyeditor.suggest.steering import Ranking, Steering
 from melodyeditor.suggest.suggester import Suggester
 
 Spans = Callable[[Draft, int], tuple[Draft, Span]]  # what to ask for, around a phrase
@@ -39,10 +40,13 @@ print(1000 * np.median(timeit.repeat(lambda: vectors.most_similar("7"), number=1
 """
 
 
+def run(*command: object) -> None:
+    subprocess.run(list(map(str, command)), check=True, **QUIET)
+
+
 def commands(songs: Songs) -> Table:
     def timed(*arguments: object) -> str:
-        run = partial(subprocess.run, [EDITOR, *map(str, arguments)], check=True, **QUIET)
-        return f"{milliseconds(run, 3):.0f} ms"
+        return f"{milliseconds(partial(run, EDITOR, *arguments), 3):.0f} ms"
 
     out, library = songs.folder / "out.mid", DATA / "wild-midi"
     return [["Whole command", *songs.by_size]] + [
@@ -57,12 +61,40 @@ def commands(songs: Songs) -> Table:
     ]
 
 
+def printing(songs: Songs) -> Table:
+    """Both programs are given the same lead sheet, as MusicXML."""
+    os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    score, page = songs.folder / "sheet.musicxml", songs.folder / "sheet.pdf"
+    sets = {
+        "5 MIDI files from the web": songs.wild[22::45],
+        "5 OpenEWLD lead sheets": find_songs(DATA / "openewld")[50::100],
+        "5 POP909 songs": find_songs(DATA / "pop909")[80::160][:5],
+    }
+    table: Table = [
+        ["A PDF", "`mscore3 -o`", "Of an open song", "÷ mscore3", "`export`", "÷ mscore3"]
+    ]
+    for name, paths in sets.items():
+        times = []
+        for document in map(opening.open, paths):
+            score.write_bytes(lead_sheet.musicxml(document.draft))
+            jobs = (
+                partial(run, "mscore3", "-o", page, score),
+                partial(document.export, page),
+                partial(run, EDITOR, "export", score, "-o", page),
+            )
+            times.append([milliseconds(job, 1) for job in jobs])
+        peer, *ours = np.median(times, axis=0)
+        cells = (cell for took in ours for cell in (f"{took:.0f} ms", f"{took / peer:.2f}"))
+        table.append([name, f"{peer:.0f} ms", *cells])
+    return table
+
+
 def reading(songs: Songs) -> Table:
     def info(path: Path) -> None:
         describe(opening.open(path))
 
     sets = {name: [song] for name, song in songs.by_size.items()}
-    sets["100 web files"] = songs.wild[:100]
+    sets["50 web files"] = songs.wild[:50]
     sets["50 POP909 songs"] = find_songs(DATA / "pop909")[:50]
     table: Table = [["Reading", "`mido.MidiFile`", "Read ÷ mido", "`info` ÷ mido"]]
     for name, paths in sets.items():
@@ -80,31 +112,32 @@ def candidates(songs: Songs) -> Table:
     peer = float(
         subprocess.check_output([sys.executable, "-c", MOST_SIMILAR], env=os.environ | threads)
     )
-    ours, papers = Suggester(load_model()), Suggester(train([PAPER_CORPUS], paper=True)[0])
+    ours = Suggester(load_model())
     mixed = songs.wild[::20] + find_songs(DATA / "pop909")[4::80]
 
     ours.prepare()
 
     def row(
-        name: str, paths: list[Path], spans: Spans, suggester: Suggester = ours
+        name: str, paths: list[Path], spans: Spans, count: int, ranking: Ranking = "context"
     ) -> list[object]:
-        steering = Steering(ranking="paper" if suggester is papers else "context")
+        """About `count` spans, spread evenly over the songs."""
         times = []
         for draft in (opening.open(path).draft for path in paths):
-            for phrase in range(0, len(draft.phrases), len(draft.phrases) * len(paths) // 200 + 1):
-                request = partial(suggester.suggest, *spans(draft, phrase), steering)
+            places = np.linspace(0, len(draft.phrases), max(count // len(paths), 1) + 2)[1:-1]
+            for phrase in dict.fromkeys(places.astype(int).tolist()):
+                request = partial(ours.suggest, *spans(draft, phrase), Steering(ranking=ranking))
                 times.append(milliseconds(request, 1))
         mean = np.mean(times)
-        return [name, f"{mean:.1f} ms", f"{mean / peer:.2f}", f"{np.percentile(times, 99):.0f} ms"]
+        return [name, f"{mean:.1f} ms", f"{mean / peer:.2f}", f"{max(times):.0f} ms"]
 
     return [
-        ["Candidates", "Mean", f"÷ gensim's `most_similar` ({peer:.1f} ms)", "p99"],
-        row(f"Phrases of {len(mixed)} songs", mixed, one_phrase),
-        row("Their whole lines", mixed, its_line),
-        row("Eight bars", mixed, eight_bars),
-        row("Eight empty bars", mixed, eight_empty_bars),
-        *(row(name, [song], one_phrase) for name, song in songs.by_size.items()),
-        row("`--ranking paper`, `--paper` model", mixed, one_phrase, papers),
+        ["Candidates", "Mean", f"÷ gensim's `most_similar` ({peer:.1f} ms)", "Worst"],
+        row(f"Phrases of {len(mixed)} songs", mixed, one_phrase, 200),
+        row("Their whole lines", mixed, its_line, 100),
+        row("Eight bars", mixed, eight_bars, 25),
+        row("Eight empty bars", mixed, eight_empty_bars, 25),
+        *(row(name, [song], one_phrase, 30) for name, song in songs.by_size.items()),
+        row("Phrases, with `--ranking paper`", mixed, one_phrase, 200, "paper"),
     ]
 
 
@@ -128,7 +161,8 @@ def eight_empty_bars(draft: Draft, phrase: int) -> tuple[Draft, Span]:
     return splice(draft, span, ()), span
 
 
-def training(_: Songs) -> Table:
+def training(songs: Songs) -> Table:
+    """On every fifth song of the paper's corpus."""
     from gensim.models import FastText, Word2Vec
 
     from melodyeditor.melody2vec import skipgram
@@ -145,8 +179,10 @@ def training(_: Songs) -> Table:
         return [[word.decode("utf-16-be") for word in sentence] for sentence in sentences]
 
     settings = {"vector_size": skipgram.DIMENSIONS, "epochs": skipgram.EPOCHS, **skipgram.SETTINGS}
-    plain, shapes = words([PAPER_CORPUS], True), words(sorted(DATA.glob("*.jsonl.xz")), False)
-    folder = DATA / "pop909"
+    sample = songs.folder / "sample.jsonl"
+    sample.write_bytes(b"\n".join(map(bytes.strip, list(corpus_lines(PAPER_CORPUS))[::5])))
+    plain, shapes = words([sample], True), words([sample], False)
+    folder = find_songs(DATA / "pop909")[::2]
     return [
         ["Training", "Ours", "Peer", "Ratio"],
         row(
@@ -160,8 +196,8 @@ def training(_: Songs) -> Table:
             partial(FastText, spelled(shapes), min_n=1, max_n=3, bucket=100_000, **settings),
         ),
         row(
-            "Reading `pop909`, beside a `mido` loop",
-            partial(words, [folder], False),
-            partial(sum, (len(mido.MidiFile(path).tracks) for path in find_songs(folder))),
+            f"Reading {len(folder)} POP909 songs, beside a `mido` loop",
+            partial(words, folder, False),
+            partial(sum, (len(mido.MidiFile(path).tracks) for path in folder)),
         ),
     ]

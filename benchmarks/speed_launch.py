@@ -4,41 +4,20 @@ import os
 import shutil
 import signal
 import subprocess
-import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
+from speed_screen import EDITOR, QUIET, pixels
 from speed_songs import Songs, Table
 
 from melodyeditor.ui.theme import LIGHT
 
-WIDTH, HEIGHT = 1600, 900
 RUNS = 5
-EDITOR = str(Path(sys.executable).with_name("melodyeditor"))
-QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-
-
-@contextmanager
-def screen(folder: Path) -> Iterator[None]:
-    size = f"{WIDTH}x{HEIGHT}x24"
-    command = ["Xvfb", "-displayfd", "1", "-screen", "0", size, "-fbdir", folder]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
-        display = f":{int(server.stdout.readline())}"
-        os.environ.update(DISPLAY=display, QT_QPA_PLATFORM="xcb")
-        with subprocess.Popen(["openbox"], **QUIET) as manager:
-            time.sleep(1)
-            try:
-                yield
-            finally:
-                manager.terminate()
-                server.terminate()
-
-
-def pixels(folder: Path) -> np.ndarray:
-    return np.memmap(folder / "Xvfb_screen0", np.uint32, "r")[-WIDTH * HEIGHT :]
+WATCH, LONG_WATCH = 2.0, 4.5  # seconds within which a program has drawn an ordinary song, or any
+PATIENCE = 20  # seconds
 
 
 @contextmanager
@@ -65,16 +44,18 @@ def until_drawn(command: Sequence[object], folder: Path, watch: float) -> float:
     return next(at for at, seen in frames if abs(seen - last).sum() <= abs(first - last).sum() / 20)
 
 
-def until_suggested(song: Path, folder: Path) -> float:
+def until_suggested(command: Sequence[object], folder: Path) -> float:
     """Seconds from notes on screen to candidates on screen, clicking a phrase at once."""
     shown = pixels(folder)
 
     def wait_for(colour: int) -> float:
+        deadline = time.perf_counter() + PATIENCE
         while not ((shown[::7] & 0xFFFFFF) == colour & 0xFFFFFF).any():
+            assert time.perf_counter() < deadline, "the colour never came"
             time.sleep(0.005)
         return time.perf_counter()
 
-    with running([EDITOR, song], folder):
+    with running(command, folder):
         drawn = wait_for(LIGHT.melody.rgb())
         subprocess.run(["xdotool", "mousemove", "600", "450", "click", "1"], check=True)
         return wait_for(LIGHT.candidate.rgb()) - drawn
@@ -94,15 +75,25 @@ def launch(songs: Songs) -> Table:
         "application\\startup\\showStartCenter=false\napplication\\startup\\showSplashScreen=false\n"
     )
 
-    def median(*command: object, watch: float = 4) -> float:
-        return float(np.median([until_drawn(command, folder, watch) for _ in range(RUNS)]))
+    short, _, huge = songs.by_size
+    ours = {name: [EDITOR, song] for name, song in songs.by_size.items()}
+    if songs.bundle:
+        ours["Typical, from the bundle"] = [songs.bundle, songs.typical]
+    peers = {
+        "LMMS": ["lmms", "--allowroot", "--import", songs.typical],
+        "MuseScore 3": ["mscore3", songs.typical],
+    }
+    times: dict[str, list[float]] = {name: [] for name in ours | peers}
+    for _ in range(RUNS):  # in turns, so that a slow minute costs all alike
+        for name, command in (ours | peers).items():
+            watch = LONG_WATCH if name in (huge, *peers) else WATCH
+            times[name].append(until_drawn(command, folder, watch))
+    took = {name: np.median(each) for name, each in times.items()}
 
-    table: Table = [["Launch", "Notes on screen", "÷ LMMS", "÷ MuseScore 3", "Candidates after"]]
-    for name, song in songs.by_size.items():
-        ours, ratios = median(EDITOR, song), ["", ""]
-        if song == songs.typical:
-            peers = median("lmms", "--allowroot", "--import", song), median("mscore3", song)
-            ratios = [f"{ours / peer:.2f} (of {peer:.2f} s)" for peer in peers]
-        ready = np.median([until_suggested(song, folder) for _ in range(RUNS)])
-        table.append([name, f"{ours:.2f} s", *ratios, f"{ready:.2f} s"])
+    ratios = [f"÷ {peer} ({took[peer]:.2f} s)" for peer in peers]
+    table: Table = [["Launch", "Notes on screen", *ratios, "Candidates after"]]
+    for name, command in ours.items():
+        ratios = ["" if name in (short, huge) else f"{took[name] / took[p]:.2f}" for p in peers]
+        ready = np.median([until_suggested(command, folder) for _ in range(3)])
+        table.append([name, f"{took[name]:.2f} s", *ratios, f"{ready:.2f} s"])
     return table

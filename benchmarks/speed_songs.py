@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -34,20 +33,14 @@ def note_count(path: Path) -> int:
 
 
 class Songs:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, bundle: Path | None = None) -> None:
+        self.folder, self.bundle = folder, bundle and bundle.absolute()
         self.wild = find_songs(DATA / "wild-midi" / "named")
-        self.largest = max(find_songs(DATA / "wild-midi"), key=lambda path: path.stat().st_size)
-
-    @cached_property
-    def typical(self) -> Path:
-        return min(self.wild, key=lambda path: abs(note_count(path) - 3000))
-
-    @cached_property
-    def by_size(self) -> dict[str, Path]:
+        largest = max(find_songs(DATA / "wild-midi"), key=lambda path: path.stat().st_size)
+        self.typical = min(self.wild, key=lambda path: abs(note_count(path) - 3000))
         short = RESOURCES / "demos" / "Last Ferry.mid"
-        songs = {"Short": short, "Typical": self.typical, "Huge": self._repeat(self.largest, 10)}
-        return {f"{size} ({note_count(path):,} notes)": path for size, path in songs.items()}
+        songs = {"Short": short, "Typical": self.typical, "Huge": self._repeat(largest, 10)}
+        self.by_size = {f"{size} ({note_count(p):,} notes)": p for size, p in songs.items()}
 
     def of_at_least(self, notes: int) -> Path:
         return self._repeat(self.typical, -(-notes // note_count(self.typical)))

@@ -1,11 +1,9 @@
 """The real window on a 1600×900 screen: frames, responses, sound and memory."""
 
 import gc
-import multiprocessing
 import re
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from itertools import cycle
@@ -17,7 +15,7 @@ from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
-from speed_launch import WIDTH
+from speed_screen import WIDTH
 from speed_songs import Songs, Table, note_count
 
 from melodyeditor.music.notes import Span
@@ -26,6 +24,7 @@ from melodyeditor.ui.window import Window
 from tests.devices import pulse_server, wait_until
 
 TRIALS = 5  # each waits about a second for the work ahead to end
+SPLICES, SONGS = 200, 30  # of the session whose memory is measured
 
 
 def idle(milliseconds: int) -> None:
@@ -129,7 +128,7 @@ def frames(songs: Songs) -> Table:
 
 def responses(songs: Songs) -> Table:
     def column(window: Window) -> dict[str, str]:
-        keys, notches = partial(partial, press, window), cycle([-2, 2])
+        keys, notches = partial(partial, press, window), iter([-2, 2, -1, 1, -3])
         slider, song, undo = (
             window.steering.sliders["density"],
             window.editor.document,
@@ -148,7 +147,7 @@ def responses(songs: Songs) -> Table:
             "Steering change, with new candidates": timed(
                 window, lambda: slider.setValue(next(notches))
             ),
-            "Simplify": timed(window, keys("]"), keys("[")),
+            "Simplify": timed(window, keys("]"), keys("0", "[")),
             "Splice": shown(key("Return"), keys("Ctrl+Z", "Down")),
             "Undo": shown(key("Ctrl+Z"), keys("Ctrl+Y")),
             "Move a phrase by a semitone": shown(key("Alt+Up")),
@@ -162,6 +161,18 @@ def responses(songs: Songs) -> Table:
         song.versions.add("Higher")
         song.harmony.transpose(1)
         found["Switch version"] = shown(key("X"), int)
+        staff = window.docks.open("staff")
+        wait_until(lambda: not staff.busy, partial(idle, 200))
+
+        def engraved(window: Window) -> None:
+            paint(window)
+            wait_until(lambda: not staff.busy, partial(idle, 1))
+            paint(window)
+
+        found["Move a phrase, until the staff shows it"] = timed(
+            window, key("Alt+Up"), partial(idle, 200), engraved
+        )
+        window.docks.toggle("staff")  # or the next window would open with it
         return found
 
     def back(window: Window) -> None:
@@ -206,32 +217,33 @@ def sound(songs: Songs) -> Table:
 
 
 def memory(songs: Songs) -> Table:
-    """With the synth playing, in a new process that holds nothing of the other sections."""
-    with pulse_server(), ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(_memory, songs).result()
+    """With the synth playing."""
 
-
-def _memory(songs: Songs) -> Table:
     def megabytes() -> str:
         states = (Path(f"/proc/{pid}/status") for pid in ("self", window.editor.devices.player.pid))
         kilobytes = sum(int(re.search(r"VmRSS:\s*(\d+)", s.read_text())[1]) for s in states)
         return f"{kilobytes / 1024:.0f} MB"
 
     table: Table = [["Resident memory", "Both processes"]]
-    with opened(songs.typical) as window:
+    with pulse_server(), opened(songs.typical) as window:
         session = window.editor.session
-        for edits in range(1, 1001):
+        for edits in range(1, SPLICES + 1):
             window.editor.selection.select(edits % len(session.draft.phrases))
             settle(window)
             press(window, "Down", "Return")
-            if edits in (1, 500, 1000):
+            if edits in (1, SPLICES // 2, SPLICES):
                 table.append([f"After splice {edits}", megabytes()])
-        for count, song in enumerate(songs.wild[:100], start=1):
+        for count, song in enumerate(songs.wild[:SONGS], start=1):
             window.editor.document.saved = window.editor.document.project()
             window.files.open(song)
             settle(window)
             press(window, "Right", "Down")
             idle(400)
-            if count in (50, 100):
+            if count in (SONGS // 2, SONGS):
                 table.append([f"After song {count}", megabytes()])
+        window.docks.open("staff")
+        window.editor.document.export(songs.folder / "sheet.pdf")
+        idle(1000)
+        table.append(["Then with the staff open, after a PDF", megabytes()])
+        window.docks.toggle("staff")
     return table
