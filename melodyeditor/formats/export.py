@@ -24,13 +24,14 @@ def export_midi(draft: Draft) -> bytes:
 
 
 def song_for_export(draft: Draft) -> Song:
-    """The song as it sounds, with what the composer has edited on the sheet written into it."""
+    """The song as it sounds, with its choice of melody and the edits to its sheet written in."""
     song, sheet = without_overlaps(draft.song, draft.original), draft.sheet
     signatures = song.signatures
     for stretch, origin in sheet.key_origins.during(Span(0, inf)):
         for span, key in sheet.keys.during(stretch) if origin == "edited" else ():
             signatures = signatures.overridden(span, key)
-    song = replace(song, signatures=signatures)
+    parts = (replace(part, is_melody=at in draft.parts) for at, part in enumerate(song.parts))
+    song = replace(song, parts=tuple(parts), signatures=signatures)
     if "edited" in sheet.chord_origins.values:  # all of them, or one symbol would hold for ever
         song = replace(song, symbols=sheet.chords)
     if sheet.mark_origin == "edited":

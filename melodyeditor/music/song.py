@@ -45,6 +45,7 @@ class Part:
     program: int = 0  # in force at the first note
     drums: bool = False
     generated: bool = False  # a backing that we made from chord symbols
+    is_melody: bool | None = field(default=None, compare=False)  # if a file of our own says
 
     @cached_property
     def table(self) -> Floats:

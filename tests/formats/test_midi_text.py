@@ -37,6 +37,14 @@ def test_words_and_lines_as_files_write_them(kind, events):
     assert list(lines_of(with_texts(kind, events.split("|")).lyrics)) == ["Twin-kle", "my star"]
 
 
+@pytest.mark.parametrize(
+    "events",
+    ["a |\r|b |\r|\n|c |\r|d ", "\\a|/b|\\c|/d", "a\r\n|b\r\n|\r\n|c\r\n|d", "a\n|b\n\n|c\n|d\n"],
+)
+def test_a_break_deeper_than_the_others_parts_two_stanzas(events):
+    assert list(lines_of(with_texts(LYRIC, events.split("|")).lyrics)) == ["a", "b", "", "c", "d"]
+
+
 def test_one_stray_space_does_not_join_all_the_other_words():
     song = with_texts(LYRIC, ["oh ", *["la"] * 15])
     assert not any(syllable.continues for syllable in song.lyrics)

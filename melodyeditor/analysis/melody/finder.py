@@ -1,11 +1,11 @@
-"""Which parts are the melody: those so named, or that have the words, or that sound like it."""
+"""Which parts are the melody: those so marked or named, or with the words, or that sound so."""
 
 from collections.abc import Sequence
 
 from melodyeditor.analysis.melody.features import melody_features
 from melodyeditor.analysis.melody.names import hint, named_melody
 from melodyeditor.analysis.melody.performers import Performer, find_performers
-from melodyeditor.analysis.melody.tunes import has_tune
+from melodyeditor.analysis.melody.tunes import has_tune, is_kit
 from melodyeditor.analysis.melody.turns import join_alike, with_handovers
 from melodyeditor.analysis.network import network
 from melodyeditor.music.draft import Parts
@@ -19,6 +19,8 @@ MOST_CONTENDERS = 48  # each is compared with every other
 
 def find_melody(song: Song) -> Parts:
     """The indices of the melody's parts, the main one first; none if the song has no tune."""
+    if marked := [i for i, part in enumerate(song.parts) if part.is_melody and not is_kit(part)]:
+        return tuple(sorted(marked, key=lambda index: -len(song.parts[index].notes)))
     performers = contenders(song)
     named = [each for each in performers if named_melody(each.main.name)]
     singers = _singers(song, named or performers)
@@ -39,7 +41,7 @@ def find_melody(song: Song) -> Parts:
 
 def contenders(song: Song) -> list[Performer]:
     """The pitched performers in the song's order; of very many, the named and the busiest."""
-    parts = enumerate(song.parts)
+    parts = ((i, part) for i, part in enumerate(song.parts) if part.is_melody is not False)
     pitched = [i for i, part in parts if part.notes and not (part.drums or part.generated)]
     found = find_performers(song, pitched)
     ranked = sorted(

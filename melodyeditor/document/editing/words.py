@@ -106,6 +106,8 @@ def _whole_words(lyrics: Lyrics, span: Span) -> Span:
 def _set(draft: Draft, typed: Lyrics, span: Span, replaced: range, verse: int) -> Draft:
     """As many syllables as before stay on the same notes."""
     draft, old = draft.reaching(span.end), _verse(draft, verse)[replaced.start : replaced.stop]
+    if typed and old and old[-1].ends_stanza:  # the blank line lies outside what was typed
+        typed = (*typed[:-1], typed[-1]._replace(ends_stanza=True))
     if len(typed) == len(old) and {s.time for s in old} <= {n.onset for n in draft.melody}:
         new = [now.at(was.time) for was, now in zip(old, typed, strict=True)]
     else:

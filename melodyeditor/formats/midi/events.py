@@ -28,6 +28,7 @@ class Meta(IntEnum):
     TEMPO = 0x51
     METER = 0x58
     KEY = 0x59
+    SEQUENCER = 0x7F
 
 
 class TrackEnd(Enum):

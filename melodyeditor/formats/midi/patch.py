@@ -10,6 +10,7 @@ from melodyeditor.formats.midi.events import Meta, meta_event
 from melodyeditor.formats.midi.patch_text import patch_text
 from melodyeditor.formats.midi.reader import song_tracks
 from melodyeditor.formats.midi.reshaping import reshaped
+from melodyeditor.formats.midi.roles import role_event, role_events
 from melodyeditor.formats.midi.track_patch import ControlSlot, Struck, TrackPatch
 from melodyeditor.formats.midi.writer import (
     key_events,
@@ -49,6 +50,7 @@ def patch_midi(original: Song, song: Song) -> bytes:
     if is_reshaped or original.controls != song.controls:
         _patch_controls(patches, song, {part.track for part in new_parts})
     _patch_conductor(patches, original, song, is_reshaped)
+    _patch_roles(patches, original, song, new_parts)
     band = replace(song, parts=tuple(part for part in new_parts if part.notes))
     added = part_tracks(band, song.resolution)
     if layout.kind == 2:  # whose tracks are separate pieces
@@ -76,6 +78,21 @@ def _patch_controls(patches: Patches, song: Song, new_tracks: set[int]) -> None:
             slots[track][slot].append(message)
     for number, patch in patches.items():
         patch.rewrite_controls(slots[number])
+
+
+def _patch_roles(patches: Patches, original: Song, song: Song, new_parts: list[Part]) -> None:
+    """Only a file that would open with another melody, by its own word, is told of the choice."""
+    pairs = zip(original.parts, song.parts, strict=True)
+    kept = [(was.is_melody, part) for was, part in pairs if part not in new_parts]
+    names_melody = any(said and not part.drums for said, part in kept)
+    if any(
+        bool(said) != bool(part.is_melody) and (names_melody or said is False)
+        for said, part in kept
+    ):
+        for patch in patches.values():
+            patch.drop(role_events(patch.contents))
+        for _, part in kept:
+            patches[part.track].add(0, role_event(part))
 
 
 def _patch_conductor(patches: Patches, original: Song, song: Song, is_reshaped: bool) -> None:

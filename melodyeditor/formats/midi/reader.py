@@ -15,6 +15,7 @@ from melodyeditor.formats.midi.events import ESCAPE, Meta, Track, TrackEnd, payl
 from melodyeditor.formats.midi.instruments import Instruments, is_dealt_notes
 from melodyeditor.formats.midi.markers import ChordText, find_markers, find_symbols
 from melodyeditor.formats.midi.ordering import control_kinds
+from melodyeditor.formats.midi.roles import read_roles
 from melodyeditor.formats.midi.rp026 import split_mark
 from melodyeditor.formats.midi.text import (
     ENCODINGS,
@@ -232,14 +233,15 @@ def _parts(
     tracks: Tracks, instruments: Instruments, resolution: float, encoding: str
 ) -> Iterator[Part]:
     for number, contents in tracks.items():
-        names = _names(contents, tracks)
+        names, roles = _names(contents, tracks), read_roles(contents)
         for voice, pairs in contents.notes.items():
             first = contents.track.ticks[pairs.ons[0]] / resolution
             program, drums = instruments.at(voice, first)
             drums = drums and not is_dealt_notes(contents, voice)
             if notes := _notes(contents.track, pairs, resolution, drums):
                 name = decode(names.get(voice.channel) or names.get(None, b""), encoding).strip()
-                yield Part(name, notes, number, voice.channel, voice.port, program, drums)
+                place = number, voice.channel, voice.port
+                yield Part(name, notes, *place, program, drums, is_melody=roles.get(voice.channel))
 
 
 def _notes(track: Track, pairs: Pairs, resolution: float, drums: bool) -> Notes:

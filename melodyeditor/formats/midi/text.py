@@ -126,8 +126,8 @@ def _syllables(texts: Iterable[Text]) -> list[Text]:
         if text.text.strip(_SPACE) and not _WRITTEN_BREAK.fullmatch(text.text):
             syllables.append(text)
         elif syllables and (space := text.text.strip(b"\0")):
-            after = syllables[-1].after + ("\r" if space.strip(b" \t") else " ")
-            syllables[-1] = syllables[-1]._replace(after=after)
+            after = space.decode().replace("\\r", "\r").replace("\\n", "\n")
+            syllables[-1] = syllables[-1]._replace(after=syllables[-1].after + after)
     return syllables
 
 
@@ -138,7 +138,7 @@ def _without_codes(texts: Sequence[Text], encoding: str) -> Iterable[Text]:
         if syllable.strip():
             yield text._replace(text=encode_declared(syllable, encoding))
         if space := read[len(syllable) :] if syllable.strip() else read:
-            yield text._replace(text=b"\r" if space.strip(" ") else b" ")
+            yield text._replace(text=re.sub(r"[^\r\n]", " ", space).encode())
 
 
 def _look_sung(texts: Sequence[Text]) -> bool:

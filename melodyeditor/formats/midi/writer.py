@@ -12,6 +12,7 @@ from melodyeditor.formats.midi.contents import Voice, note_off, note_on
 from melodyeditor.formats.midi.events import Meta, from_wire, join_track, meta_event
 from melodyeditor.formats.midi.instruments import reset_standard
 from melodyeditor.formats.midi.markers import are_chords
+from melodyeditor.formats.midi.roles import role_event
 from melodyeditor.music.harmony.chords import NO_CHORD
 from melodyeditor.music.harmony.tonality import Key
 from melodyeditor.music.midi import CHANNEL, KIND, PROGRAM, SYSEX
@@ -94,11 +95,13 @@ def chord_events(song: Song) -> list[tuple[float, str]]:
 
 
 def lyric_events(song: Song) -> Iterator[tuple[float, str]]:
-    """By RP-017: a space ends each word, and a carriage return of its own each line."""
+    """By RP-017: a space ends a word, a carriage return a line, and a line feed a stanza."""
     for syllable in song.lyrics:
         yield syllable.time, syllable.text + " " * (not syllable.continues)
         if syllable.ends_line and syllable is not song.lyrics[-1]:
             yield syllable.time, "\r"
+            if syllable.ends_stanza:
+                yield syllable.time, "\n"
 
 
 def _tracks(song: Song, resolution: float) -> list[list[Event]]:
@@ -174,6 +177,8 @@ def _part(part: Part, resolution: float) -> Iterator[Event]:
         yield 0, Rank.HEADING, meta_event(Meta.TRACK_NAME, part.name.encode())
     if part.port:
         yield 0, Rank.HEADING, meta_event(Meta.PORT, bytes([part.port]))
+    if part.is_melody is not None:
+        yield 0, Rank.HEADING, role_event(part)
     for note in part.notes:
         on, off = note_ticks(note, resolution)
         yield on / resolution, Rank.NOTE_ON, note_on(part.channel, note.pitch, note.velocity)

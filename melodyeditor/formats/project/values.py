@@ -78,9 +78,9 @@ def controls(value: Json) -> tuple[Control, ...]:
 
 
 def syllable(value: Json) -> Syllable:
-    time, text, continues, ends_line, event = value
+    time, text, continues, ends_line, event, *stanza = value
     event = event and LyricEvent(number(event[0]), str(event[1]))
-    return Syllable(number(time), str(text), bool(continues), bool(ends_line), event)
+    return Syllable(number(time), str(text), bool(continues), bool(ends_line), event, any(stanza))
 
 
 def time_edit(value: Json) -> TimeEdit:

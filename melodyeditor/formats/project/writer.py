@@ -121,6 +121,7 @@ class _Packer:
             "program": part.program,
             "drums": part.drums,
             "generated": part.generated,
+            "is_melody": part.is_melody,
         }
 
     def _sheet(self, sheet: Sheet) -> Json:

@@ -27,7 +27,12 @@ _SPECIAL = re.compile(r"[-‐‑\u00ad_~\\]|[^\S ]")
 def split_words(text: str, language: str | None = None) -> Lyrics:
     """The syllables of some lines, all at time 0. `language` is a code such as "de" or "pt_BR"."""
     language = language or guess_language(_plain(re.sub(r"(?<!\\)-\s*", "", text)))
-    return tuple(syllable for line in text.splitlines() for syllable in _line(line, language))
+    syllables: list[Syllable] = []
+    for line in text.rstrip().splitlines():
+        if syllables and not line.strip():
+            syllables[-1] = syllables[-1]._replace(ends_stanza=True)
+        syllables += _line(line, language)
+    return tuple(syllables)
 
 
 def lines_of(lyrics: Lyrics, language: str | None = None) -> Iterator[str]:
@@ -46,6 +51,8 @@ def lines_of(lyrics: Lyrics, language: str | None = None) -> Iterator[str]:
         if syllable.ends_line:
             yield line.removesuffix(" ")
             line = ""
+            if syllable.ends_stanza and after.text:
+                yield ""
     if line:
         yield line.removesuffix(" ")
 
