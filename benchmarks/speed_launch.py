@@ -16,7 +16,8 @@ from speed_songs import Songs, Table
 from melodyeditor.ui.theme import LIGHT
 
 RUNS = 5
-WATCH, LONG_WATCH = 2.0, 4.5  # seconds within which a program has drawn an ordinary song, or any
+# Seconds. A peer shows its window and then loads the song into it, so it is watched for longer.
+WATCH, PEER_WATCH, STILL = 1.0, 3.5, 0.7
 PATIENCE = 20  # seconds
 
 
@@ -34,14 +35,22 @@ def running(command: Sequence[object], folder: Path) -> Iterator[None]:
 
 def until_drawn(command: Sequence[object], folder: Path, watch: float) -> float:
     """Seconds until the screen first has the colours that it ends with, to within a twentieth."""
-    frames, shown = [], pixels(folder)
-    began = time.perf_counter()
+    shown = pixels(folder)
+
+    def colours() -> np.ndarray:
+        return np.bincount((shown[::211] >> 8 & 0xFF) >> 3, minlength=32)
+
+    blank = last = colours()
+    frames, began, changed = [], time.perf_counter(), np.inf
     with running(command, folder):
-        while (now := time.perf_counter() - began) < watch:
-            frames.append((now, np.bincount((shown[::211] >> 8 & 0xFF) >> 3, minlength=32)))
+        while (now := time.perf_counter() - began) < max(watch, changed + STILL):
+            assert now < PATIENCE, f"{command[0]} never settled"
+            frames.append((now, seen := colours()))
+            if abs(seen - last).sum() > seen.sum() / 20:
+                last, changed = seen, now
             time.sleep(0.005)
-    first, last = frames[0][1], frames[-1][1]
-    return next(at for at, seen in frames if abs(seen - last).sum() <= abs(first - last).sum() / 20)
+    last = frames[-1][1]
+    return next(at for at, seen in frames if abs(seen - last).sum() <= abs(blank - last).sum() / 20)
 
 
 def until_suggested(command: Sequence[object], folder: Path) -> float:
@@ -86,7 +95,7 @@ def launch(songs: Songs) -> Table:
     times: dict[str, list[float]] = {name: [] for name in ours | peers}
     for _ in range(RUNS):  # in turns, so that a slow minute costs all alike
         for name, command in (ours | peers).items():
-            watch = LONG_WATCH if name in (huge, *peers) else WATCH
+            watch = PEER_WATCH if name in peers else WATCH
             times[name].append(until_drawn(command, folder, watch))
     took = {name: np.median(each) for name, each in times.items()}
 

@@ -1,29 +1,38 @@
-"""pyqtgraph, imported in a third of the time. The rest of the window takes it from here.
+"""pyqtgraph, imported in a fraction of the time. The rest of the window takes it from here.
 
-Left to itself it takes over a quarter of the launch. This leans on how it is laid out, so
-pyproject.toml bounds its version.
+Left to itself it takes over a quarter of the launch. To use another of its items or widgets, add
+that to `USED`. All this leans on how it is laid out, so pyproject.toml bounds its version.
 """
 
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.machinery import ModuleSpec
 from types import ModuleType
 
 from PySide6 import QtCore, QtGui, QtWidgets
 
-# Widgets that we never use, which would bring in its parameter trees, processes and image viewer.
-_UNUSED = (
-    "imageview", "widgets.ColorMapWidget", "widgets.DataFilterWidget", "widgets.ScatterPlotWidget",
-    "widgets.RemoteGraphicsView", "widgets.RawImageWidget", "widgets.HistogramLUTWidget",
-    "widgets.TreeWidget", "widgets.DataTreeWidget", "widgets.DiffTreeWidget", "widgets.TableWidget",
-    "graphicsItems.HistogramLUTItem", "graphicsItems.PColorMeshItem", "graphicsItems.ROI",
-    "graphicsItems.DateAxisItem", "graphicsItems.ColorBarItem",
-)  # fmt: skip
+# Of its many items and widgets: those that we use, and those that they import.
+USED = {
+    "GraphicsItem", "GraphicsObject", "GraphicsView", "GraphicsWidget", "ImageItem", "InfiniteLine",
+    "ItemGroup", "ScatterPlotItem", "TextItem", "ViewBox",
+}  # fmt: skip
 
 
-def _leave_out(path: str) -> None:
-    name = f"pyqtgraph.{path}"
-    vars(sys.modules.setdefault(name, ModuleType(name))).setdefault(path.rpartition(".")[2], None)
+class _Unused:
+    """An importer that gives an empty module for each of the others."""
+
+    def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
+        match name.split("."):
+            case ["pyqtgraph", "graphicsItems" | "widgets" | "imageview", item] if item not in USED:
+                return ModuleSpec(name, self)  # type: ignore[arg-type]
+        return None
+
+    def create_module(self, _: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        setattr(module, module.__name__.rpartition(".")[2], None)  # some are imported by name
 
 
 @contextmanager
@@ -36,10 +45,10 @@ def _sharing(module: ModuleType) -> Iterator[None]:
     vars(module)["__dir__"] = listing
 
 
-for _path in _UNUSED:
-    _leave_out(_path)
+sys.meta_path.insert(0, _unused := _Unused())
 with _sharing(QtCore), _sharing(QtGui), _sharing(QtWidgets):
     import pyqtgraph as pg
     from pyqtgraph.Qt.internals import PrimitiveArray
+sys.meta_path.remove(_unused)
 
 __all__ = ["PrimitiveArray", "pg"]
