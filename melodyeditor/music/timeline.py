@@ -48,6 +48,9 @@ class Changes(Generic[Value]):
     def at(self, time: float) -> Value:
         return self.values[self.index(time)]
 
+    def at_each(self, times: ArrayLike) -> list[Value]:
+        return [self.values[index] for index in self.indices(times).tolist()]
+
     def during(self, span: Span) -> Iterator[tuple[Span, Value]]:
         """Each value that holds in `span`, with the part of the span that it covers."""
         first, last = self.index(span.start), self.index(span.end - 2 * EPSILON)

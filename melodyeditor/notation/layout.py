@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
@@ -130,13 +131,17 @@ def _keys(draft: Draft, semitones: int) -> list[Key]:
     """One a bar. A score keeps its own signatures, wherever its music strays."""
     song, sheet, lines = draft.song, draft.sheet, draft.sheet.grid.bar_lines
 
-    def key_at(time: float) -> tuple[Key, bool]:
+    @cache
+    def key_of(key: Key, origin: str, signature: Key | None) -> tuple[Key, bool]:
         """And whether it is more than a guess."""
-        known = sheet.key_origins.at(time) != "guessed"
-        written = song.signatures.at(time) if song.bar_lines and not known else None
-        return (written or sheet.keys.at(time)).transposed(semitones), known or bool(written)
+        known = origin != "guessed"
+        written = signature if song.bar_lines and not known else None
+        return (written or key).transposed(semitones), known or bool(written)
 
-    bars = map(key_at, ((lines[:-1] + lines[1:]) / 2).tolist())
+    middles = (lines[:-1] + lines[1:]) / 2
+    bars = map(
+        key_of, *(c.at_each(middles) for c in (sheet.keys, sheet.key_origins, song.signatures))
+    )
     runs = [(key, [known for _, known in run]) for key, run in groupby(bars, itemgetter(0))]
     lasting = [len(known) >= _FEWEST_BARS_OF_KEY or any(known) for _, known in runs]
     longest = max(runs, key=lambda run: len(run[1]))[0]
@@ -156,9 +161,10 @@ def _tempos(draft: Draft) -> dict[int, float]:
     bpms = 60 * quarters / np.maximum(np.diff(draft.song.tempo.seconds(lines)), EPSILON)
     tempos: dict[int, float] = {}
     held = 0.0
-    for bar in range(len(bpms) - _FEWEST_BARS_OF_TEMPO + 1):
-        ahead = bpms[bar : bar + _FEWEST_BARS_OF_TEMPO].tolist()
-        bpm = sorted(ahead)[len(ahead) // 2]
-        if max(ahead) - min(ahead) < _STEADY_TEMPO * bpm and abs(bpm - held) > _NEW_TEMPO * bpm:
+    starts = np.arange(len(bpms) - _FEWEST_BARS_OF_TEMPO + 1)
+    windows = np.sort(bpms[np.add.outer(starts, range(_FEWEST_BARS_OF_TEMPO))])
+    for bar, ahead in enumerate(windows.tolist()):
+        bpm = ahead[len(ahead) // 2]
+        if ahead[-1] - ahead[0] < _STEADY_TEMPO * bpm and abs(bpm - held) > _NEW_TEMPO * bpm:
             tempos[bar if tempos else 0] = held = bpm
     return tempos or {0: float(np.median(bpms))}

@@ -1,6 +1,7 @@
 """Any song as a lead sheet: title, tempo, melody, words, chord symbols and section marks."""
 
 from io import BytesIO
+from math import inf
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from lxml.etree import tostring
@@ -28,6 +29,7 @@ _CONTAINER = b"""<?xml version="1.0" encoding="UTF-8"?>
 </rootfiles></container>
 """
 _SHORTEST_SILENCE = 4.0  # quarter notes: a band that stops for less needs no "N.C."
+_NEIGHBOURS = 4  # chords on either side that bear on how one is written, as in a triplet
 
 
 def musicxml(draft: Draft, transposition: str = "C") -> bytes:
@@ -50,18 +52,21 @@ def mxl(score: bytes) -> bytes:
     return buffer.getvalue()
 
 
-def printed_chords(draft: Draft) -> Changes[Chord | None]:
+def printed_chords(draft: Draft, around: Span | None = None) -> Changes[Chord | None]:
     """Guesses from a bare tune are not printed, until the composer edits or backs them."""
     sheet = draft.sheet
     backed = any(part.generated and part.notes for part in draft.song.parts)
     if _is_bare(draft) and not backed and set(sheet.chord_origins.values) == {"guessed"}:
         return Changes.of(None)
-    ends = [*sheet.chords.times[1:], 0.0]  # so that the silence after the last chord is short
+    first, last = map(sheet.chords.index, around or (0.0, inf))
+    near = slice(max(first - _NEIGHBOURS, 0), last + 1 + _NEIGHBOURS)
+    times, chords = sheet.chords.times[near], sheet.chords.values[near]
+    ends = [*times[1:], 0.0]  # so that the silence after the last chord is short
     return Changes.of(
         None,
         (
             (time, chord)
-            for (time, chord), end in zip(sheet.chords, ends, strict=True)
+            for time, chord, end in zip(times, chords, ends, strict=True)
             if chord or end - time >= _SHORTEST_SILENCE or sheet.chord_origins.at(time) != "guessed"
         ),
     )
@@ -89,7 +94,11 @@ def written_bars(draft: Draft, layout: SheetLayout, only: range | None = None) -
         for verse in (draft.song.verses if draft.track.sings else ())
         for indices in [sung_in(verse, sung)]
     ]
-    chords, semitones = printed_chords(draft), layout.transposition.semitones
+    heard = Span(sung.start, max([span.end, *(note.end for note in notes)]))
+    chords, semitones = (
+        printed_chords(draft, heard if only else None),
+        layout.transposition.semitones,
+    )
     passage = Passage(notes, verses, chords, semitones, layout.clock, layout.clock.exact)
     around = slice(max(first - 1, 0), stop + 1)
     bars = write_bars(passage, layout.bars[around], layout.keys[around])

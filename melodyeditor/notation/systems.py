@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 from lxml.etree import Element, _Element, fromstring, tostring
+from numpy.typing import ArrayLike
 
 from melodyeditor.music.draft import Draft
 from melodyeditor.music.notes import Floats
@@ -21,8 +22,10 @@ STAFF_HEIGHT = 72  # in Verovio's units, like every length here
 
 _FONT = "Times New Roman"  # whose widths Verovio assumes; Linux substitutes one that matches
 _DRAWN = 10  # Verovio draws in tenths of its unit
-# Guesses at what things take up. Verovio then stretches each line to fit.
-_CLEF, _SHARP, _BAR, _NOTE, _LETTER, _EMPTY_BAR = 130, 20, 60, 44, 17, 200
+# What each thing adds to a line, fitted to Verovio's own spacing, with a tenth to spare: it
+# stretches a short line well, but squeezes a long one until the words run together.
+_CLEF, _SHARP, _BAR, _QUARTER, _NOTE, _LETTER = 140, 19, 55, 46, 33, 5
+_CROWDED_LETTER = 19  # where the words, not the notes, set a bar's width
 _LETTER_HEIGHT = 32
 _BEFORE_NOTE = 8  # so that a highlight takes in the whole notehead
 
@@ -55,20 +58,21 @@ def line_breaks(draft: Draft, width: int) -> list[range]:
     """The indices of the bars on each line. A section starts a new one."""
     grid = draft.sheet.grid
 
-    def by_bar(times: list[float], weights: list[int] | None = None) -> Floats:
+    def by_bar(times: ArrayLike, weights: ArrayLike | None = None) -> Floats:
         bars = np.clip(
             grid.bar_lines.searchsorted(np.add(times, EARLY)) - 1, 0, len(grid.meters) - 1
         )
         return np.bincount(bars, weights, len(grid.meters)).astype(float)
 
-    widths = _BAR + _NOTE * by_bar([note.onset for note in draft.melody])
+    widths = music = _QUARTER * np.diff(grid.bar_lines) + _NOTE * by_bar(draft.melody_table[:, 0])
     for verse in draft.song.verses if draft.track.sings else ():
-        letters = by_bar([s.time for s in verse], [width_of(s.text) + 1 for s in verse])
-        widths = np.maximum(widths, _BAR + _LETTER * letters)
+        times, sizes = [s.time for s in verse], np.array([width_of(s.text) for s in verse])
+        roomy = music + _LETTER * by_bar(times, sizes - 1)
+        widths = np.max([widths, roomy, _CROWDED_LETTER * by_bar(times, sizes + 1)], axis=0)
     room = width - _CLEF - _SHARP * max(abs(key.sharps) for key in draft.sheet.keys.values)
     sections = {grid.bar_at(section.span.start) - 1 for section in draft.sections}
     starts, used = [0], 0.0
-    for bar, needed in enumerate(np.maximum(widths, _EMPTY_BAR).tolist()):
+    for bar, needed in enumerate((_BAR + widths).tolist()):
         if bar and (used + needed > room or (bar in sections and used > room / 2)):
             starts.append(bar)
             used = 0

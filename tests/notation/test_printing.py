@@ -1,5 +1,6 @@
 import re
 from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 
 import pytest
 from lxml import etree
@@ -9,12 +10,14 @@ from melodyeditor.cli import main
 from melodyeditor.formats.songs import read_song
 from melodyeditor.music.notes import Note
 from melodyeditor.music.song import Part, Song
-from melodyeditor.notation.engraving import SVG
+from melodyeditor.notation.engraving import NAMESPACES, SVG
 from melodyeditor.notation.layout import lay_out
 from melodyeditor.notation.printing import pdf
 from melodyeditor.notation.systems import engrave_system, line_breaks
 from tests.notation.sheets import ballad
 from tests.songs import KITE
+
+TYPE_HEIGHT = 405
 
 
 def texts(draft, bars):
@@ -56,7 +59,9 @@ def test_words_and_signs_are_plain_text_with_room_for_wide_letters():
     found = texts(ballad(words="月亮代表我的 心 <b>& Песня"), range(2))
     assert {"Verse", "<b>&", "Песня"} <= found.keys()
     assert "E7/G♯" in found
-    assert found["心"] - found["月亮代表我的"] > 6 * 405  # each is as wide as the type is high
+    assert (
+        found["心"] - found["月亮代表我的"] > 6 * TYPE_HEIGHT
+    )  # each is as wide as the type is high
 
 
 def test_lines_hold_every_bar_and_know_where_each_note_is():
@@ -74,3 +79,14 @@ def test_a_short_song_on_one_line_shows_every_bar():
     draft = ballad()
     system = engrave_system(draft, lay_out(draft), range(9), 1500)
     assert system.svg.count(b'class="measure"') == 9
+
+
+@pytest.mark.parametrize("width", [1400, 2000, 2800])
+def test_no_line_is_squeezed_until_its_words_run_together(width):
+    draft = start_draft(read_song(KITE))
+    for line in line_breaks(draft, width):
+        svg = etree.fromstring(engrave_system(draft, lay_out(draft), line, width).svg)
+        words = svg.xpath("//s:g[@class='syl']/s:text", namespaces=NAMESPACES)
+        for word, following in pairwise(words):
+            if word.text in ("what", "with", "news", "from"):
+                assert float(following.get("x")) - float(word.get("x")) > 2.1 * TYPE_HEIGHT

@@ -55,6 +55,8 @@ def test_it_turns_to_the_selection_and_the_playhead(composer):
     assert not in_view(last)
     editor.selection.select(len(composer.draft.phrases) - 1)
     assert in_view(last)
+    composer.press("Ctrl+2")  # a panel beside it makes more lines, and shorter
+    assert in_view(last)
     editor.selection.clear()
     editor.transport.seek(60)
     assert in_view(60)

@@ -32,8 +32,8 @@ def transposed(draft: Draft, semitones: int) -> Draft:
 
     def chords(chords: Changes[Chord | None]) -> Changes[Chord | None]:
         move = cache(Chord.transposed)
-        values = (chord and move(chord, semitones, keys.at(time)) for time, chord in chords)
-        return Changes(chords.times, tuple(values))
+        in_keys = zip(chords.values, keys.at_each(chords.times), strict=True)
+        return Changes(chords.times, tuple(c and move(c, semitones, key) for c, key in in_keys))
 
     def song(song: Song) -> Song:
         return replace(

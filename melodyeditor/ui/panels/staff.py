@@ -73,6 +73,7 @@ class StaffPanel(QAbstractScrollArea):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._break_lines()
+        self._follow_selection()
 
     def scrollContentsBy(self, dx: int, dy: int) -> None:
         self.viewport().update()
