@@ -24,6 +24,16 @@ MARKS = (
     ("#56b4e9", "o", "●"), ("#009e73", "s", "■"), ("#cc79a7", "t1", "▲"), ("#d55e00", "t", "▼"),
     ("#0072b2", "d", "◆"), ("#b8a800", "t2", "▶"), ("#9467bd", "t3", "◀"), ("#8c8c8c", "+", "+"),
 )  # fmt: skip
+SHAPES = {
+    "monad": "one note", "dyad (S)": "two alike", "dyad (U)": "two up", "dyad (L)": "two down",
+    "D": "repeated", "ID": "there and back", "P": "even run", "IP": "turn", "R": "leap and turn",
+    "IR": "leap and on", "VP": "run into a leap", "VR": "turn by a leap",
+}  # fmt: skip
+
+
+def in_words(label: str) -> str:
+    """An IRM label such as "P ID", as a songwriter would say it."""
+    return SHAPES.get(label) or ", ".join(SHAPES[symbol] for symbol in label.split())
 
 
 def phrase_notes(model: Model, row: int) -> Notes:
@@ -98,7 +108,7 @@ class PhraseMapPanel(PlotPanel):
             symbol=[MARKS[kind][1] for kind in kinds],
         )
         self.box.autoRange()
-        named = [*zip(MARKS, common, strict=False), (MARKS[-1], "other")]
+        named = [*zip(MARKS, map(in_words, common), strict=False), (MARKS[-1], "other")]
         self._legend.setText(
             " ".join(
                 f'<nobr><font color="{colour}">{glyph}</font> {label}</nobr> '
@@ -112,7 +122,8 @@ class PhraseMapPanel(PlotPanel):
             self.sketch.notes = phrase_notes(self._model, self._model.phrase_map.rows[index])
             self.sketch.update()
             names = " ".join(pitch_name(note.pitch) for note in self.sketch.notes)
-            self.caption.setText(f"{names} in C major\nIRM: {self._labels[index]}")
+            label = self._labels[index]
+            self.caption.setText(f"{names} in C major\n{in_words(label)} (IRM: {label})")
 
     def _audition(self, _item: Any, points: Any, _event: Any) -> None:
         editor, suggester = self.editor, self.editor.models.suggester
