@@ -10,6 +10,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from melodyeditor.document.controls import SLIDERS, SWITCHES
 from melodyeditor.errors import UserError
 
 # Each subcommand's module in melodyeditor.commands, and what it does.
@@ -24,13 +25,6 @@ COMMANDS = {
     "export-vectors": ("models", "write a model's vectors as word2vec text"),
     "import-vectors": ("models", "make a model from word2vec text"),
     "search": ("library", "find excerpts in a folder of songs"),
-}
-KEEPS = {
-    "rhythm": "new pitches on the same rhythm",
-    "count": "the same number of notes",
-    "first": "the same first note",
-    "last": "the same last note",
-    "skeleton": "the same main notes",
 }
 
 
@@ -115,12 +109,11 @@ def build_parser() -> ArgumentParser:
     add("suggest replace similar", "--top", type=positive, default=10)
     add("suggest replace similar export-vectors", "--model", type=Path, metavar="M")
     add(steering, "--ranking", choices=("context", "paper"), default="context")
-    add(steering, "--distance", type=amount, default=0.0, help="-1 is closer, 1 further")
-    add(steering, "--density", type=amount, default=0.0, help="-1 is sparser, 1 busier")
-    add(steering, "--height", type=amount, default=0.0, help="-1 is lower, 1 higher")
     add(steering, "--lock", metavar="1,4", help="keep these notes of the span as they are")
-    for name, meaning in KEEPS.items():
-        add(steering, f"--keep-{name}", action="store_true", help=meaning)
+    for name, (less, more) in SLIDERS.items():
+        add(steering, f"--{name}", type=amount, default=0.0, help=f"-1 is {less}, 1 {more}".lower())
+    for name, (_, meaning) in SWITCHES.items():
+        add(steering, f"--{name.replace('_', '-')}", action="store_true", help=meaning.lower())
     add(steering, "--range", metavar="LOW-HIGH", help="the singer's, such as A3-E5")
     add(steering, "--like", type=positive, metavar="K", help="more like candidate K")
     add(steering, "--same-way", metavar="N:K", help="vary it as candidate K varies phrase N")

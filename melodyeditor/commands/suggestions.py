@@ -10,15 +10,14 @@ from melodyeditor.commands.models import chosen_model
 from melodyeditor.commands.options import chosen_span, named_phrases, open_song
 from melodyeditor.commands.output import Report, each_song, rows, written
 from melodyeditor.commands.writing import write_song
+from melodyeditor.document.controls import SLIDERS, SWITCHES
 from melodyeditor.document.document import Document
 from melodyeditor.document.offer import suggestions
 from melodyeditor.errors import UserError
 from melodyeditor.music.harmony.tonality import parse_pitch
 from melodyeditor.music.notes import Item, Span, pitch_name
-from melodyeditor.suggest.steering import KEEPS, Steering
+from melodyeditor.suggest.steering import Steering
 from melodyeditor.suggest.suggester import Candidate, Suggester, Suggestions
-
-_STEERED_BY_NAME = ("distance", "density", "height", "ranking", *KEEPS)
 
 
 class SteeredSong:
@@ -29,7 +28,8 @@ class SteeredSong:
         self._suggester, self._like = suggester, options.like
         self._locked = _numbers(options.lock or "")
         self._steering = Steering(
-            **{name: getattr(options, name) for name in _STEERED_BY_NAME},
+            **{name: getattr(options, name) for name in SLIDERS | SWITCHES},
+            ranking=options.ranking,
             pitch_range=_pitch_range(options.range) if options.range else None,
         )
         if options.same_way:

@@ -14,6 +14,7 @@ from melodyeditor.errors import UserError
 from melodyeditor.formats.export import export_midi
 from melodyeditor.formats.midi.chunks import is_midi
 from melodyeditor.formats.midi.writer import write_midi
+from melodyeditor.formats.project import PROJECT_SUFFIX
 from melodyeditor.formats.songs import MIDI_SUFFIXES
 from melodyeditor.music.draft import Draft
 from melodyeditor.music.notes import Span
@@ -124,10 +125,8 @@ def writer_for(path: Path) -> Callable[[Export], Exported]:
     import mimetypes
 
     if suffix in _OTHER_MUSIC.split() or suffix in mimetypes.types_map:
-        raise UserError(
-            f"the editor does not write {suffix}; name it .mid, .wav, .melody, .musicxml, .mxl, "
-            ".pdf or .txt"
-        )
+        known = f"{', '.join(WRITERS)} or {PROJECT_SUFFIX}"
+        raise UserError(f"the editor does not write {suffix}; name it {known}")
     return midi
 
 

@@ -4,8 +4,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
+from melodyeditor.document.controls import SLIDERS, SWITCHES
 from melodyeditor.playback.outputs import Mix
-from melodyeditor.suggest.steering import KEEPS, Steering
+from melodyeditor.suggest.steering import Steering
 
 SLOWEST, FASTEST = 0.1, 4.0  # practice speeds
 
@@ -29,8 +30,8 @@ def _is_range(value: Any) -> bool:
 
 # Each stored setting, and what it may hold.
 _STEERING = {
-    **dict.fromkeys(("distance", "density", "height"), _between(-1, 1)),
-    **dict.fromkeys(KEEPS, _is_switch),
+    **dict.fromkeys(SLIDERS, _between(-1, 1)),
+    **dict.fromkeys(SWITCHES, _is_switch),
     "pitch_range": _is_range,
 }
 _MIX = {

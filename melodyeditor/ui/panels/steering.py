@@ -13,23 +13,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from melodyeditor.document.controls import SLIDERS, SWITCHES
 from melodyeditor.ui.actions.menus import Menus
 from melodyeditor.ui.controls import PitchBox, control, small_button
 from melodyeditor.ui.state.editor import Editor
 
 NOTCHES = 4  # each way from the middle
-SLIDERS = {
-    "distance": ("Closer", "Further"),
-    "density": ("Sparser", "Busier"),
-    "height": ("Lower", "Higher"),
-}
-KEEPS = {
-    "keep_rhythm": ("Rhythm", "New pitches on the same rhythm, so the lyrics still fit"),
-    "keep_count": ("Count", "As many notes as there are now"),
-    "keep_first": ("First", "Start on the same note"),
-    "keep_last": ("Last", "End on the same note"),
-    "keep_skeleton": ("Main notes", "Keep the main notes and vary the rest"),
-}
 RANGE_TIP = "No note outside these two. While this is off, candidates may pass them."
 
 
@@ -54,7 +43,7 @@ class SteeringPanel(QWidget):
         upper.addWidget(self.skeleton)
 
         lower.addWidget(QLabel("Keep"))
-        for field, (text, tip) in KEEPS.items():
+        for field, (text, tip) in SWITCHES.items():
             keep = self.keeps[field] = small_button(text, f"Keep {text}", tip, checkable=True)
             keep.clicked.connect(lambda on, field=field: self._candidates.steer(**{field: on}))
             lower.addWidget(keep)
