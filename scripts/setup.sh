@@ -23,7 +23,7 @@ apt_install() {
         apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-# Qt, its X11 plug-in, fonts (the staff needs one as wide as Times), and the sound and MIDI client libraries.
+# Qt, its X11 plug-in, fonts, and the sound and MIDI client libraries.
 apt_install libegl1 libgl1 libglib2.0-0 libfontconfig1 libdbus-1-3 libxkbcommon0 \
     libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 libxkbcommon-x11-0 \
     fonts-dejavu-core fonts-liberation libasound2 libpulse0

@@ -19,8 +19,8 @@ from melodyeditor.notation.score import score_element
 from melodyeditor.notation.underlay import width_of
 
 STAFF_HEIGHT = 72  # in Verovio's units, like every length here
+FONT = "Times New Roman"  # whose widths Verovio assumes
 
-_FONT = "Times New Roman"  # whose widths Verovio assumes; Linux substitutes one that matches
 _DRAWN = 10  # Verovio draws in tenths of its unit
 # What each thing adds to a line, fitted to Verovio's own spacing, with a tenth to spare: it
 # stretches a short line well, but squeezes a long one until the words run together.
@@ -108,7 +108,7 @@ def engrave_system(draft: Draft, layout: SheetLayout, line: range, width: int) -
 @lru_cache(maxsize=128)
 def _engraved(score: bytes, width: int, skip: int) -> _Engraved:
     options = {"pageWidth": width, "breaks": "encoded"}
-    svg = next(engrave(fromstring(score), _FONT, options, skip))
+    svg = next(engrave(fromstring(score), FONT, options, skip))
     staves = [_numbers(staff.find(f"{SVG}path"), "d") for staff in _of_class(svg, "staff")]
     heads = (group.find(f".//{SVG}use") for group in _of_class(svg, "note", "rest", "mRest"))
     left, top = _numbers(_of_class(svg, "page-margin")[0], "transform")

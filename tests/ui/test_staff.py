@@ -1,5 +1,10 @@
-from PySide6.QtCore import QPointF, Qt
+import re
 
+import pytest
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QFontDatabase
+
+from melodyeditor.ui.panels import staff_line
 from melodyeditor.ui.panels.staff import StaffPanel
 from melodyeditor.ui.theme import DARK, LIGHT
 
@@ -76,3 +81,18 @@ def test_empty_bars_are_selected_as_bars(composer):
     composer.editor.selection.select_bars(99, 100)  # past the end
     engraved(composer, staff)
     assert staff.rows[-1].stop == 100
+
+
+def test_text_is_set_smaller_in_a_wider_font_than_times(composer, monkeypatch):
+    svg = engraved(composer, opened(composer))[0].svg
+    wide = next(filter(QFontDatabase.isFixedPitch, QFontDatabase.families()), None)
+    if not wide:
+        pytest.skip("needs a typewriter font")
+    monkeypatch.setattr(staff_line, "FONT", wide)
+    before, after = (
+        [int(size) for size in re.findall(rb'font-size="(\d+)', each)]
+        for each in (svg, staff_line.fitted(svg))
+    )
+    assert before and all(
+        0.6 * old < new < 0.95 * old for old, new in zip(before, after, strict=True)
+    )
