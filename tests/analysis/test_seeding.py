@@ -116,7 +116,8 @@ def check_whole_analysis(song):
 
 
 ticks = st.integers(0, 480 * 60).map(lambda tick: tick / 480)
-notes = st.builds(Note, ticks, ticks.map(lambda t: t / 8 + 1 / 480), st.integers(0, 127))
+lengths = ticks.map(lambda time: time / 8 + 1 / 480)
+notes = st.builds(Note, ticks, lengths, st.integers(0, 127), st.integers(1, 127))
 parts = st.lists(notes, min_size=1, max_size=60).map(lambda some: Part("", tuple(sorted(some))))
 meters = st.builds(Meter, st.integers(1, 13), st.sampled_from([1, 2, 4, 8, 16, 64]))
 

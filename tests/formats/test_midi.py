@@ -119,9 +119,10 @@ def test_an_mpe_zone_has_no_drum_channel(channels, drums):
     assert parse_song(midi(track(*zone, *play(0, 1, 60, 9)))).parts[0].drums == drums
 
 
+@pytest.mark.parametrize("turns", [range(1, 16), range(14, 7, -1)], ids=["upwards", "downwards"])
 @pytest.mark.parametrize(("together", "drums"), [(1, 0), (15, 1)])
-def test_notes_dealt_to_each_channel_in_turn_are_not_drums(together, drums):
-    notes = (event for n in range(40) for event in play(n // together, 1, 60, 1 + n % 15))
+def test_notes_dealt_to_each_channel_in_turn_are_not_drums(together, drums, turns):
+    notes = (e for n in range(40) for e in play(n // together, 1, 60, turns[n % len(turns)]))
     assert sum(part.drums for part in parse_song(midi(track(*notes))).parts) == drums
 
 

@@ -1,6 +1,6 @@
 """Who plays what. Files spread one performer's notes over channels, tracks or voices."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from melodyeditor.analysis.melody.artefacts import without_keyswitches
+from melodyeditor.analysis.melody.artefacts import without_artefacts
 from melodyeditor.analysis.melody.names import named_melody, named_support
 from melodyeditor.music.draft import Parts
 from melodyeditor.music.midi import CONTROLLER
@@ -24,6 +24,7 @@ FEWEST_DEALT = 5  # parts; fewer are a choir or a quartet
 FEWEST_PIECES = 3  # parts; two that alternate are a duet
 MOST_PIECES = 32  # two ports' worth; the search takes a pass over the notes for each
 ECHO_NOTES = 8
+FEW_PITCHES = 4  # a part with more may be a line of its own
 LEAST_SHARED_RANGE = 0.75  # of the variance in pitch lies within channels, if notes are dealt out
 OPENING_CONTROLS = 2000  # among which a song sets up its instruments and its mix
 # MPE declares a zone with registered parameter 6, on the first or the last channel.
@@ -52,9 +53,9 @@ class Performer:
 
     @cached_property
     def table(self) -> Floats:
-        """The notes that sound, in order."""
+        """The notes that are music, in order."""
         notes = _merged(self.song, self.parts)[0] if self.parts[1:] else self.main.table
-        return without_keyswitches(notes)
+        return without_artefacts(notes)
 
     @cached_property
     def attacks(self) -> Attacks:
@@ -78,8 +79,14 @@ def find_performers(song: Song, parts: Sequence[int]) -> list[Performer]:
     single = {index: Performer(song, (index,)) for index in parts}
     named = {index for index in parts if named_melody(song.parts[index].name)}
     found = []
+    # A DAW may send a track's program on one of its channels alone.
+    programmed = Counter(part.track for part in song.parts if part.program)
+
+    def in_track(part: Part) -> Hashable:
+        return part.track, _sound(part) if programmed[part.track] > 1 else named_support(part.name)
+
     # Within tracks first, as two performers with one sound may both be spread.
-    for key in (lambda part: (part.track, _sound(part)), _sound):
+    for key in (in_track, _sound):
         for family in _families([single[i] for i in single if i in named or not named], key):
             if pieces := _pieces(song, family):
                 pieces.sort(key=lambda index: -len(song.parts[index].notes))
@@ -105,8 +112,10 @@ def _pieces(song: Song, family: Sequence[Performer]) -> list[int]:
     """The parts among `family` that are one performer, if any are."""
     lines, keys = [each for each in family if each.is_line], _one_to_a_pitch(family)
     dealt = _mpe(song, lines) or _one_line(song, lines)
-    # A few of MPE's channels keep to one pitch by chance.
-    return dealt if len(dealt) > 2 * len(keys) else keys
+    # Some of MPE's channels keep to one pitch by chance, and edits give a pitch's track a few more.
+    pitches = (len({note.pitch for note in song.parts[index].notes}) for index in dealt)
+    has_more_keys = set(dealt) > set(keys) and max(pitches) <= FEW_PITCHES
+    return dealt if len(dealt) > 2 * len(keys) or has_more_keys else keys
 
 
 def _one_to_a_pitch(family: Sequence[Performer]) -> list[int]:

@@ -82,7 +82,14 @@ class Instruments:
 
 def is_dealt_notes(contents: Contents, voice: Voice) -> bool:
     """Whether a channel only has its turn in a track that deals notes to channel after channel."""
-    turns = (Voice(voice.port, voice.channel - back) for back in range(_FEWEST_DEALT, -1, -1))
+    before = range(_FEWEST_DEALT, -1, -1)
+    return any(  # upwards or, as in MPE's upper zone, downwards
+        _take_turns(contents, [Voice(voice.port, voice.channel - way * back) for back in before])
+        for way in (1, -1)
+    )
+
+
+def _take_turns(contents: Contents, turns: Iterable[Voice]) -> bool:
     ons = [contents.notes[turn].ons for turn in turns if turn in contents.notes]
     if len(ons) <= _FEWEST_DEALT or len(ons[0]) - len(ons[-1]) not in (0, 1):
         return False
