@@ -4,6 +4,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain, compress, product
 from pathlib import Path
 from unittest.mock import patch
 
@@ -14,7 +15,7 @@ from melodyeditor.music.sheet import Sheet
 
 sys.path.append(str(Path(__file__).parents[1] / "scripts" / "training"))
 
-from fit_melody import example, fit_melody, pop_examples
+from fit_melody import examples_of, fit_melody, pop_examples
 from labelled_harmony import known_chords
 from labelled_songs import (
     SPREADS,
@@ -23,6 +24,7 @@ from labelled_songs import (
     anonymous,
     is_sequenced,
     known_melodies,
+    lead_songs,
     melody_parts,
     piano_arrangement,
     piano_pieces,
@@ -30,6 +32,7 @@ from labelled_songs import (
     pop_beats,
     pop_keys,
     sheet_key,
+    song_groups,
     songs,
     spread,
 )
@@ -184,9 +187,7 @@ def chords() -> Iterator[Row]:
 
 
 def melodies() -> Iterator[Row]:
-    def fold(song: Song, parts: list[int]) -> int:
-        """By the melody's opening intervals, so that copies of a song stay together."""
-        return int(np.abs(np.diff(Performer(song, (parts[0],)).attacks.pitches)[:12]).sum()) % 10
+    """Ten-fold cross-validation, three times over, with the copies of a song in one fold."""
 
     def compare(song: Song, named: list[int]) -> Row:
         found = find_melody(song)
@@ -195,19 +196,32 @@ def melodies() -> Iterator[Row]:
         doubles = (len(tunes[0] & tune) >= 0.9 * len(tunes[0] | tune) for tune in tunes[1:])
         return bool(found) and found[0] in named, bool(found) and any(doubles)
 
-    known = [(fold(*each), example(*each), each[0]) for each in known_melodies()]
-    pop = pop_examples()
-    results: dict[str, list[Row]] = defaultdict(list)
-    for left_out in range(10):
-        scorer = fit_melody([*(each for at, each, _ in known if at != left_out), *pop])
+    known, pop = known_melodies(), pop_examples()
+    examples, groups = [examples_of(*each) for each in known], np.array(song_groups(known))
+    results: dict[tuple[int, bool], list[Row]] = defaultdict(list)
+    for repeat, left_out in product(range(3), range(10)):
+        folds = np.random.default_rng(repeat).permutation(len(known))[groups] % 10
+        scorer = fit_melody(chain(*compress(examples, folds != left_out), pop))
         with patch("melodyeditor.analysis.melody.finder.network", return_value=scorer):
-            for song in (song for at, _, song in known if at == left_out):
+            for song, _ in compress(known, folds == left_out):
                 if named := melody_parts(song):
                     blanked = anonymous(song)
-                    results["named"].append(compare(blanked, named))
-                    results["wordless"].append(compare(replace(blanked, verses=()), named))
-    yield row("Named web MIDI, names blanked, ten-fold cross-validation", results["named"])
-    yield row("The same, lyrics removed too", results["wordless"])
+                    results[id(song), True].append(compare(blanked, named))
+                    results[id(song), False].append(compare(replace(blanked, verses=()), named))
+    unseen = {id(item.song) for item in held_out("wild-midi") + held_out("web-midi")}
+    for name, with_words, chosen in (
+        ("Named web MIDI, names blanked", True, None),
+        ("The same, lyrics removed too", False, None),
+        ("The third whose misses were never studied", True, unseen),
+    ):
+        means = [
+            tuple(np.mean(each, axis=0))
+            for (song, words), each in results.items()
+            if words == with_words and (chosen is None or song in chosen)
+        ]
+        yield row(name, means)
+    leads = [compare(anonymous(song), parts) for song, parts in lead_songs()]
+    yield row("Other files, whose part is called Lead, Voice or the like", leads)
     yield row("POP909", [compare(anonymous(item.song), [0]) for item in held_out("pop909")])
 
 

@@ -5,7 +5,7 @@ import lzma
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from difflib import SequenceMatcher
@@ -17,20 +17,24 @@ from typing import Any, NamedTuple
 from zlib import crc32
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
 
 from melodyeditor.analysis.melody.names import named_melody
+from melodyeditor.analysis.melody.performers import Performer
 from melodyeditor.analysis.meter.band import Band
 from melodyeditor.analysis.meter.bars import is_credible, main_meter
 from melodyeditor.errors import UserError
 from melodyeditor.formats.songs import find_songs, read_song
 from melodyeditor.music.harmony.tonality import Key
-from melodyeditor.music.notes import Floats, Note, moved
+from melodyeditor.music.notes import Floats, Note, Span, moved, within
 from melodyeditor.music.song import Part, Song
 from melodyeditor.music.timeline import Changes
 from melodyeditor.music.words.vocals import lyric_matches
 from melodyeditor.paths import data_folder
 
 DATA = data_folder()
+LEAD = r"lead ?(line|part)?|(solo )?voice|vox|tune|theme|lyrics?( line)?|words|soprano"
+CHOIRS = (52, 53, 54, 91)  # programs: there "Voice" names the sound, which is mostly a pad
 # The notes of a chord, counted up from its root, that each stroke plays.
 LEFT_HANDS = (
     [(0, 1, 2)], [(0,), (2,), (1,), (2,)], [(0,), (1, 2)], [(0,), (1, 2), (1, 2)],
@@ -156,6 +160,33 @@ def known_melodies() -> list[tuple[Song, list[int]]]:
     return found
 
 
+def lead_songs() -> list[tuple[Song, list[int]]]:
+    """Other web files, with one part called "Lead" or "Voice". Nothing is fitted to these."""
+    known, found = known_melodies(), []
+    for _, song, _ in songs("wild-midi") + songs("web-midi"):
+        pitched = [(i, part) for i, part in enumerate(song.parts) if not part.drums]
+        leads = [i for i, part in pitched if re.fullmatch(LEAD, part.name, re.IGNORECASE)]
+        if len(leads) == 1 < len(pitched) and song.parts[leads[0]].program not in CHOIRS:
+            found.append((song, leads))
+    groups = song_groups([*known, *found])
+    fitted = set(groups[: len(known)])
+    pairs = zip(found, groups[len(known) :], strict=True)
+    return [each for each, group in pairs if group not in fitted and not melody_parts(each[0])]
+
+
+def song_groups(known: list[tuple[Song, list[int]]]) -> list[int]:
+    """Numbers the songs, alike where a fifth of their tunes' runs of eight intervals are shared."""
+
+    def runs(song: Song, parts: list[int]) -> set[tuple[float, ...]]:
+        moves = [m for m in np.diff(Performer(song, (parts[0],)).attacks.pitches).tolist() if m]
+        found = (tuple(moves[at : at + 8]) for at in range(len(moves) - 8))
+        return {run for run in found if len(set(map(abs, run))) > 2}  # scales are everybody's
+
+    tunes = [runs(*each) for each in known]
+    alike = [[len(a & b) > max(2, min(len(a), len(b)) / 5) for a in tunes] for b in tunes]
+    return list(connected_components(np.array(alike))[1])
+
+
 def sung_tunes() -> Iterator[tuple[Floats, Floats]]:
     """The seconds and pitches of the Lakh melodies, one of each group and none that is held out."""
     seen = set(held_out_groups())
@@ -173,6 +204,18 @@ def anonymous(song: Song) -> Song:
 
 def alone(song: Song, part: int) -> Song:
     return replace(song, parts=(song.parts[part],), symbols=Changes.of(None))
+
+
+def rearranged(song: Song, tune: Sequence[int], dice: Random) -> tuple[Song, list[int]]:
+    """Its first half or so, in another key and with a smaller band; and where the tune now is."""
+    span, semitones = Span(0, song.end * dice.uniform(0.35, 0.7)), dice.choice((-5, -3, 3, 5))
+    kept = {
+        index: replace(part, notes=moved(notes, semitones=0 if part.drums else semitones))
+        for index, part in enumerate(song.parts)
+        if (notes := within(part.notes, span)) and (index in tune or dice.random() < 0.7)
+    }
+    places = [place for place, index in enumerate(kept) if index in tune]
+    return replace(song, parts=tuple(kept.values()), length=0), places
 
 
 def spread(song: Song, index: int, way: str) -> Song:

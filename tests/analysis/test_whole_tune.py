@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from melodyeditor.analysis.melody.finder import find_melody
+from melodyeditor.analysis.melody.performers import Performer
 from melodyeditor.analysis.melody.topline import top_line
 from melodyeditor.analysis.melody.tunes import tune_on_drums
 from melodyeditor.analysis.seeding import start_draft
@@ -79,6 +80,16 @@ def test_the_band_in_a_type_0_file_stays_out_of_a_dealt_tune():
     assert melody(*dealt(TUNE.notes, lambda count, _: count % 8), *band) == TUNE.notes
 
 
+def test_a_program_sent_on_one_channel_is_the_whole_tracks():
+    first, *others = dealt(TUNE.notes, lambda _, note: note.pitch // 5)
+    assert melody(replace(first, program=25), *others, KEYS, BASS) == TUNE.notes
+
+
+def test_channels_that_keep_to_one_pitch_by_chance_are_not_a_performer_apart():
+    notes = TUNE.notes[:20]
+    assert melody(*dealt(notes, lambda count, _: count % 15)) == notes
+
+
 def test_ringing_strings_are_one_melody():
     ringing = tuple(note._replace(duration=note.duration + 0.6) for note in TUNE.notes)
     assert melody(*dealt(ringing, lambda _, note: note.pitch // 5), KEYS) == ringing
@@ -97,6 +108,13 @@ def test_a_dealt_performer_may_play_chords(place):
 )  # fmt: skip
 def test_verse_and_chorus_on_two_tracks_are_one_melody(names, programs):
     assert melody(*halves(names, programs), KEYS, BASS) == TUNE.notes
+
+
+@pytest.mark.parametrize("programs", [(0, 0), (73, 71)])
+def test_a_short_tune_may_change_hands_every_line(programs):
+    lines = [[n for n in TUNE.notes if n.onset // 8 % 2 == turn] for turn in (0, 1)]
+    parts = (part(lines[turn], program=programs[turn], track=10 + turn) for turn in (0, 1))
+    assert melody(*parts, KEYS, BASS) == TUNE.notes
 
 
 def test_the_words_show_who_takes_over():
@@ -133,12 +151,24 @@ def test_a_splice_keeps_keyswitches():
 
 @pytest.mark.parametrize(
     ("tune", "switch", "early", "length"),
-    [(0, 24, 0, 8), (0, 36, 0.5, 0.25), (0, 0, 0.05, 0.05), (-24, 96, 0.25, 0.1)],
+    [
+        (0, 24, 0, 8),
+        (0, 36, 0.5, 0.25),
+        (0, 0, 0.05, 0.05),
+        (-24, 96, 0.25, 0.1),
+        (0, 48, 0.125, 0.1),
+        (0, 91, 0.125, 0.1),
+    ],
 )
 def test_keyswitches_are_not_melody(tune, switch, early, length):
     notes = moved(TUNE.notes, 4, tune)
     switches = [Note(4 + 8 * n - early, length, switch + n % 2) for n in range(4)]
     assert melody(part([*notes, *switches])) == notes
+
+
+def test_a_far_note_with_a_length_is_part_of_the_tune():
+    notes = tuple(sorted([*TUNE.notes, Note(7.5, 0.5, 48), Note(23.5, 0.5, 48)]))
+    assert melody(part(notes)) == notes
 
 
 def test_held_keyswitches_do_not_move_the_key():
@@ -158,11 +188,18 @@ def test_a_verse_two_octaves_down_is_not_keyswitches():
 
 
 @pytest.mark.parametrize(
-    ("late", "interval", "length"), [(0, 12, 0.5), (0.2, 19, 0.3), (0.3, 1, 0.1)]
+    ("late", "interval", "length"),
+    [(0, 12, 0.5), (0.2, 19, 0.3), (0.3, 1, 0.1), (-0.15, 12, 0.5), (0.2, 1, 0.3)],
 )
 def test_ghost_notes_are_not_melody(late, interval, length):
-    ghosts = [Note(n.onset + late, length, n.pitch + interval, 30) for n in TUNE.notes[::2]]
+    ghosts = [Note(n.onset + late, length, n.pitch + interval, 25) for n in TUNE.notes[2::2]]
     assert melody(part([*TUNE.notes, *ghosts])) == TUNE.notes
+
+
+def test_ghost_notes_do_not_hide_the_tune_from_the_finder():
+    ghosts = [n._replace(pitch=n.pitch + 24, velocity=15) for n in TUNE.notes[::2]]
+    haunted = Performer(Song((part([*TUNE.notes, *ghosts]),)), (0,))
+    assert haunted.attacks.pitches.tolist() == [note.pitch for note in TUNE.notes]
 
 
 def test_a_quiet_verse_is_not_ghost_notes():

@@ -29,10 +29,10 @@ _SCALES = np.array([np.isin((np.arange(12) - tonic) % 12, MAJOR_SCALE) for tonic
 
 def has_tune(performers: Sequence[Performer]) -> bool:
     """False for block chords or a pad, with or without a bass. A bass alone is its own tune."""
+    if any(each.is_line and not _is_bass(each) for each in performers):
+        return True
     upper = [each for each in performers if not _is_bass(each)]
-    # Lines first, as they settle it soonest.
-    upper.sort(key=lambda each: not each.is_line)
-    return not upper or not all(not each.is_line and _is_chords(each.table) for each in upper)
+    return not upper or not all(_is_chords(each.table) for each in upper)
 
 
 def tune_on_drums(song: Song) -> tuple[int, ...]:

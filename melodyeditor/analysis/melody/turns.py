@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from melodyeditor.analysis.melody.features import singability
+from melodyeditor.analysis.melody.manner import singability
 from melodyeditor.analysis.melody.names import name_sections, named_melody, named_support, namesakes
 from melodyeditor.analysis.melody.performers import LEGATO, Performer
 from melodyeditor.music.notes import median
@@ -21,8 +21,9 @@ FEWEST_PITCHES = 4
 MOST_PACE = 0.45  # in the log of their note lengths, to base 2; solos are quicker
 MOST_DISTANCE = 13  # semitones between their middles
 MOST_SINGABILITY = 0.6
+FEW_NOTES = 20  # so few show their manner only roughly, and may differ twice as much
 MOST_VELOCITY = 12  # on one instrument
-MOST_ODDS = 3.0  # by the melody scorer, on two instruments
+MOST_ODDS = 5.0  # by the melody scorer, on two instruments
 
 
 def join_alike(performers: Sequence[Performer]) -> list[Performer]:
@@ -94,7 +95,9 @@ def _carries_on(one: Performer, other: Performer) -> bool:
         )
         for each in (fewer, more)
     ]
-    return bool(all(np.ptp(manners, axis=0) <= (MOST_PACE, MOST_DISTANCE, MOST_SINGABILITY)))
+    slack = 1 + (FEW_NOTES / len(fewer.onsets)) ** 2
+    limits = slack * MOST_PACE, MOST_DISTANCE, slack * MOST_SINGABILITY
+    return bool(all(np.ptp(manners, axis=0) <= limits))
 
 
 def _take_turns(one: Performer, other: Performer, most: float, rest: float = 0.0) -> bool:
