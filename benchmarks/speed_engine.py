@@ -48,16 +48,21 @@ def commands(songs: Songs) -> Table:
     def timed(*arguments: object) -> str:
         return f"{milliseconds(partial(run, EDITOR, *arguments), 3):.0f} ms"
 
-    out, library = songs.folder / "out.mid", DATA / "wild-midi"
+    midi, score, page = (songs.folder / f"out.{suffix}" for suffix in ("mid", "musicxml", "pdf"))
+    rows = {
+        "`info`": ["info"],
+        "`suggest`, a phrase": ["suggest", "--phrase", 5],
+        "`suggest`, eight bars": ["suggest", "--bars", "9-16"],
+        "`replace`": ["replace", "--phrase", 5, "--candidate", 3, "-o", midi],
+        "`export`": ["export", "-o", midi],
+        "`export`, transposed": ["export", "--transpose", 2, "-o", midi],
+        "`export`, MusicXML": ["export", "-o", score],
+        "`export`, PDF": ["export", "-o", page],
+        "`search`": ["search", "--library", DATA / "wild-midi"],  # the median finds the index made
+    }
     return [["Whole command", *songs.by_size]] + [
-        [f"`{name}`", *(timed(name, song, *options) for song in songs.by_size.values())]
-        for name, *options in (
-            ["info"],
-            ["suggest", "--phrase", 5],
-            ["replace", "--phrase", 5, "--candidate", 3, "-o", out],
-            ["export", "-o", out],
-            ["search", "--library", library],  # the median run finds the index made
-        )
+        [label, *(timed(name, song, *options) for song in songs.by_size.values())]
+        for label, (name, *options) in rows.items()
     ]
 
 
