@@ -160,6 +160,10 @@ def needless_changes(draft: Draft, old: Score, new: Score) -> list[str]:
     return found
 
 
+def bar_count(data: bytes) -> int:
+    return int(parse_score(data).xpath("count(part[1]/measure)"))
+
+
 @cache
 def schema() -> etree.XMLSchema:
     return etree.XMLSchema(etree.parse(DATA / "musicxml-schema" / "musicxml.xsd"))
@@ -252,7 +256,10 @@ def round_trips(corpus: str, paths: list[Path], names: list[str]) -> Iterator[li
             data, warnings = patch_score(draft, compressed=False)
             times[name].append(process_time() - started)
             failed[name]["forms changed"] += any("differs" in warning for warning in warnings)
-            for check, detail in faults(draft, data, whole=name in ("bars", "metre", "transpose")):
+            whole = name in ("bars", "metre", "transpose")
+            if not (whole or warnings) and bar_count(data) != bar_count(opened.song.source):
+                print(f"{path.name}, {name}: bars are written out without a word", flush=True)
+            for check, detail in faults(draft, data, whole):
                 failed[name][check] += 1
                 print(f"{path.name}, {name}: {check} {detail}", flush=True)
     for name in names:

@@ -186,6 +186,9 @@ def test_played_timing_is_quantised_with_a_warning():
         ("A Fine / |: B :|2 / C D.C.", [4], "A / |: B :|2 / C / G"),
         ("A Fine / |: B :|2 / C D.C.", [1], "A Fine / G / B / C D.C."),
         ("|: segno A :|2 / B Fine / C D.S.", [0], "G / segno A / B Fine / C D.S."),
+        ("A / segno B Fine / C D.S.", [1], "A / G / C / B"),
+        ("A / segno B / C Fine / D D.S.", [4], "A / B / C / D / G / C"),
+        ("segno A To_Coda / B D.S. / coda C", [2], "A / B / G / C"),
         ("A To_Coda / B D.C. / coda C", [2], "A / B / G / C"),
     ],
 )

@@ -1,8 +1,10 @@
 """The steps from a draft to its score: transpose, lay out the bars, then marks, notes and words."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from melodyeditor.errors import UserError
+from melodyeditor.formats.musicxml.form import Route
 from melodyeditor.formats.musicxml.score import Score
 from melodyeditor.music.draft import Draft
 from melodyeditor.music.timeline import Changes
@@ -64,9 +66,15 @@ def _arranged(revision: Revision) -> tuple[Score, list[OutputBar], bool]:
     ):
         arranged = Rearrangement(score, layout, bars, jumps).apply(revision.meters)
         order = {index: place for place, output in enumerate(layout) for index in output.played}
-        if [visit.bar for visit in arranged.route.visits] == [order[i] for i in sorted(order)]:
+        plays = [visit.bar for visit in arranged.route.visits] == [order[i] for i in sorted(order)]
+        if plays and _jumps_ahead(arranged.route) <= _jumps_ahead(score.route):
             return arranged, layout, jumps
     raise UserError("the score's repeat signs are too tangled to take these edits")
+
+
+def _jumps_ahead(route: Route) -> int:
+    """One to a coda is right, but a D.S. whose sign has moved past it makes no sense to a band."""
+    return sum(a.leg != b.leg and a.bar < b.bar for a, b in pairwise(route.visits))
 
 
 def _form_warnings(revision: Revision, layout: Sequence[OutputBar], jumps: bool) -> Iterator[str]:
