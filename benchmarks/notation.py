@@ -22,7 +22,7 @@ from melodyeditor.formats.export import export_midi
 from melodyeditor.formats.midi.writer import write_midi
 from melodyeditor.formats.musicxml.document import parse_score
 from melodyeditor.formats.songs import parse_song, read_song
-from melodyeditor.music.draft import Draft, Parts
+from melodyeditor.music.draft import Draft
 from melodyeditor.music.notes import Note
 from melodyeditor.music.song import Song
 from melodyeditor.music.tolerances import EPSILON
@@ -64,9 +64,9 @@ def loosened(song: Song, chance: random.Random) -> Song:
     return replace(song, parts=tuple(parts))
 
 
-def regained(score: Draft, played: Song, parts: Parts | None) -> Counter[str]:
+def regained(score: Draft, played: Song) -> Counter[str]:
     """A note regains its onset if it is written at the same place of the same bar."""
-    draft = start_draft(parse_song(write_midi(played)), parts)
+    draft = start_draft(parse_song(write_midi(played)))
     # Loosening may push the first note over the first bar line, and so add a bar.
     added = draft.sheet.grid.bar_at(1) - score.sheet.grid.bar_at(1)
     written = {
@@ -92,9 +92,13 @@ def round_trip() -> Iterator[Row]:
         score = start_draft(with_spellings(path))
         played = loosened(parse_song(export_midi(score)), random.Random(path.name))
         tune = replace(played, parts=(played.parts[score.part],), symbols=Song(()).symbols)
-        totals["The tune alone"] += regained(score, tune, None)
-        totals["With backing, the melody named"] += regained(score, played, score.parts)
-        totals["With backing, the melody found"] += regained(score, played, None)
+        unmarked = tuple(replace(part, is_melody=None) for part in played.parts)
+        for name, song in (
+            ("As exported, with backing", played),
+            ("The tune alone", tune),
+            ("With backing, and no mark on the melody", replace(played, parts=unmarked)),
+        ):
+            totals[name] += regained(score, song)
     for name, total in totals.items():
         shares = (f"{total[what] / total['notes']:.1%}" for what in ("onset", "spelling"))
         yield name, total["songs"], total["notes"], *shares

@@ -117,6 +117,11 @@ def test_a_short_tune_may_change_hands_every_line(programs):
     assert melody(*parts, KEYS, BASS) == TUNE.notes
 
 
+def test_words_on_the_beats_do_not_make_the_bass_the_singer():
+    words = sung(*((note.onset, "la") for note in BASS.notes))
+    assert melody(TUNE, replace(BASS, program=32), verses=words) == TUNE.notes
+
+
 def test_the_words_show_who_takes_over():
     verse, chorus = halves(("Melody", "Oboe"), (73, 68))
     assert melody(verse, chorus, KEYS) == verse.notes

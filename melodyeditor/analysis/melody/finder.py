@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from melodyeditor.analysis.melody.features import melody_features
 from melodyeditor.analysis.melody.names import hint, named_melody
 from melodyeditor.analysis.melody.performers import Performer, find_performers
-from melodyeditor.analysis.melody.tunes import has_tune, is_kit
+from melodyeditor.analysis.melody.tunes import BASS_PROGRAMS, has_tune, is_kit
 from melodyeditor.analysis.melody.turns import join_alike, with_handovers
 from melodyeditor.analysis.network import network
 from melodyeditor.music.draft import Parts
@@ -23,7 +23,7 @@ def find_melody(song: Song) -> Parts:
         return tuple(sorted(marked, key=lambda index: -len(song.parts[index].notes)))
     performers = contenders(song)
     named = [each for each in performers if named_melody(each.main.name)]
-    singers = _singers(song, named or performers)
+    singers = _singers(song, named or _but_basses(performers))
     if not performers or not (named or singers or has_tune(performers)):
         return ()
     likely = singers or named
@@ -48,6 +48,11 @@ def contenders(song: Song) -> list[Performer]:
         found, key=lambda each: (not named_melody(each.main.name), -len(each.main.notes))
     )
     return [each for each in found if each not in ranked[MOST_CONTENDERS:]]
+
+
+def _but_basses(performers: Sequence[Performer]) -> list[Performer]:
+    """Slow words fall on the beats, and so on a bass guitar's notes, which never sing them."""
+    return [each for each in performers if each.main.program not in BASS_PROGRAMS]
 
 
 def _singers(song: Song, performers: Sequence[Performer]) -> list[Performer]:
