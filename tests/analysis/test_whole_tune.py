@@ -118,7 +118,7 @@ def test_a_short_tune_may_change_hands_every_line(programs):
 
 
 def test_words_on_the_beats_do_not_make_the_bass_the_singer():
-    words = sung(*((note.onset, "la") for note in BASS.notes))
+    words = sung(*((note.onset, "la") for note in BASS.notes[::2]))
     assert melody(TUNE, replace(BASS, program=32), verses=words) == TUNE.notes
 
 

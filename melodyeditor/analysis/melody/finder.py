@@ -13,6 +13,7 @@ from melodyeditor.music.song import Song
 from melodyeditor.music.words.vocals import lyric_match
 
 LEAST_LYRIC_MATCH = 0.5
+LEAST_BASS_MATCH = 0.8  # slow words fall on the beats, and so on many of a bass's notes
 NEARLY_AS_WELL = 0.9  # as the best match with the words
 MOST_CONTENDERS = 48  # each is compared with every other
 
@@ -23,7 +24,7 @@ def find_melody(song: Song) -> Parts:
         return tuple(sorted(marked, key=lambda index: -len(song.parts[index].notes)))
     performers = contenders(song)
     named = [each for each in performers if named_melody(each.main.name)]
-    singers = _singers(song, named or _but_basses(performers))
+    singers = _singers(song, named or performers)
     if not performers or not (named or singers or has_tune(performers)):
         return ()
     likely = singers or named
@@ -50,15 +51,15 @@ def contenders(song: Song) -> list[Performer]:
     return [each for each in found if each not in ranked[MOST_CONTENDERS:]]
 
 
-def _but_basses(performers: Sequence[Performer]) -> list[Performer]:
-    """Slow words fall on the beats, and so on a bass guitar's notes, which never sing them."""
-    return [each for each in performers if each.main.program not in BASS_PROGRAMS]
-
-
 def _singers(song: Song, performers: Sequence[Performer]) -> list[Performer]:
     """Those on whose notes the syllables sit, if there are any."""
-    matches = [lyric_match(each.attacks.onsets, song) for each in performers if song.lyrics]
+    matches = [_sung_match(song, each) for each in performers if song.lyrics]
     if max(matches, default=0) < LEAST_LYRIC_MATCH:
         return []
     least = NEARLY_AS_WELL * max(matches)
     return [each for each, match in zip(performers, matches, strict=True) if match > least]
+
+
+def _sung_match(song: Song, performer: Performer) -> float:
+    match = lyric_match(performer.attacks.onsets, song)
+    return 0.0 if performer.main.program in BASS_PROGRAMS and match < LEAST_BASS_MATCH else match
