@@ -121,3 +121,9 @@ def test_sections_stand_among_chords_and_no_chord():
 def test_sung_words_are_not_chords():
     song = with_texts(TEXT, ["@KMIDI KARAOKE FILE", "Am", " I", " blue", "A", " day", " long"])
     assert len(song.lyrics) == 6 and not any(song.symbols.values)
+
+
+@pytest.mark.parametrize("names", [["A:min7", "C:maj", "G:7"], ["Chord: Am7", "chord:C", "G7"]])
+def test_chord_names_as_recognisers_write_them(names):
+    chords = with_texts(MARKER, names).symbols.values
+    assert [chord.unspelled for chord in chords] == [Chord(9, "m7"), Chord(0), Chord(7, "7")]

@@ -520,3 +520,14 @@ def test_music21_agrees_on_real_scores(corpora):
                 assert our_notes(data) == music21_notes(data), number
                 compared += 1
     assert compared >= 45
+
+
+@pytest.mark.parametrize(
+    ("declared", "codec", "word"),
+    [("Shift_JIS", "cp932", "①"), ("windows-31j", "cp932", "さ"), ("GB2312", "gbk", "囉"),
+     ("ks_c_5601-1987", "cp949", "똠"), ("KOI8-R", "koi8-r", "да")],
+)  # fmt: skip
+def test_an_encoding_is_read_as_the_programs_that_declare_it_write_it(declared, codec, word):
+    body = score([note("C4", 4, lyric(word))]).decode().split("?>")[-1]
+    data = f'<?xml version="1.0" encoding="{declared}"?>{body}'.encode(codec)
+    assert read_musicxml(data, "").lyrics[0].text == word

@@ -16,7 +16,8 @@ from melodyeditor.music.song import Marker
 KARAOKE_CHORD = "%"  # comes before a chord name among karaoke text, so that it is not sung
 
 _LONGEST_NAME = 24  # bytes
-_NAME = re.compile(rf'[{KARAOKE_CHORD}["]?([A-G][^]"]*|N\.?C\.?)[]"]?')
+_NAME = re.compile(rf'(?:[Cc]hord: *)?[{KARAOKE_CHORD}["]?([A-G][^]"]*|N\.?C\.?)[]"]?')
+_COLON = re.compile(r":(?=[a-z\d])")  # after the root, as chord recognisers write "A:min7"
 _LETTER = re.compile(r"[A-G][1-4o]?")  # a chord, or a section as in A1, A2, B, or "Go"
 # Quarter notes from one letter to the next, beyond which they may be sections, and must be.
 _SHORTEST_SECTION, _LONGEST_CHORD = 8, 16
@@ -84,6 +85,6 @@ def _read(data: bytes, encoding: str) -> tuple[str, Chord | None] | None:
     if not match:
         return None
     try:
-        return match[1], parse_chord(match[1])
+        return match[1], parse_chord(_COLON.sub("", match[1]))
     except UserError:
         return None

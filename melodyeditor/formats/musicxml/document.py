@@ -17,6 +17,13 @@ __all__ = ["CONTAINER", "Element", "number", "parse_score", "score_name", "unpac
 CONTAINER = "META-INF/container.xml"
 
 _LONGEST_PROLOGUE = 2**16
+_DECLARATION = re.compile(rb"""\s*<\?xml[^>]{0,40}encoding\s*=\s*["']([\w-]+)""")
+# Windows programs declare these names, and write its wider character sets.
+_WINDOWS_ENCODINGS = {
+    **dict.fromkeys((b"shift_jis", b"shift-jis", b"sjis", b"x-sjis", b"windows-31j"), "CP932"),
+    **dict.fromkeys((b"euc-kr", b"ks_c_5601-1987"), "CP949"),
+    b"gb2312": "GB18030",
+}
 _TOO_DEEP = f"the XML is nested deeper than the limit of {MAX_XML_DEPTH} levels"
 
 
@@ -75,7 +82,11 @@ def words(text: str | None) -> str:
 
 def _parse(data: bytes) -> Element:
     check_count(data.count(b"<") + data.count(b"="), MAX_XML_MARKUP, "XML tags and attributes")
-    parser = etree.XMLParser(resolve_entities=False, load_dtd=False, no_network=True)
+    declared = _DECLARATION.match(data)
+    encoding = _WINDOWS_ENCODINGS.get(declared[1].lower()) if declared else None
+    parser = etree.XMLParser(
+        encoding=encoding, resolve_entities=False, load_dtd=False, no_network=True
+    )
     try:
         root = etree.fromstring(data.lstrip(), parser)
     except etree.XMLSyntaxError as error:
