@@ -87,9 +87,9 @@ def _read(archive: zipfile.ZipFile, name: str) -> Model:
     if sum(member.file_size for member in archive.infolist()) > MOST_BYTES:
         raise UserError(f"the model is larger than the limit of {MOST_BYTES >> 30} GB")
     version = _array(archive, "version", "i8", 0)
+    paper = bool(_array(archive, "paper", "?", 0))  # other archives have a version too
     if version > VERSION:
         raise UserError("the model is from a newer version of the editor; update to use it")
-    paper = bool(_array(archive, "paper", "?", 0))
     has_lexicon = paper or "lexicon.text.npy" in archive.namelist()
     arrays, sizes = {}, {"X": 2}
     for member, (stored, axes) in _LAYOUT.items():

@@ -79,6 +79,12 @@ def with_change(saved, path, name, change):
     return path
 
 
+def test_another_kind_of_archive_is_not_taken_for_a_newer_model(tmp_path):
+    np.savez(tmp_path / "other.npz", version=np.array(7), weights=np.zeros(3))
+    with pytest.raises(UserError, match="not a melody2vec model"):
+        load_model(tmp_path / "other.npz")
+
+
 def test_a_newer_model_says_so(saved, tmp_path):
     with pytest.raises(UserError, match="newer version"):
         load_model(with_change(saved, tmp_path / "new.npz", "version", lambda v: v + 1))
