@@ -13,7 +13,8 @@ TOO_LONG = f"a run of phrases can be up to {LONGEST_BARS} bars long"
 
 def fits(draft: Draft, phrases: range) -> bool:
     """Whether a run of phrases can be replaced as one."""
-    return len(phrases) == 1 or bars_sung(draft, draft.span_of(phrases)) <= LONGEST_BARS
+    is_short = len(phrases) == 1 or bars_sung(draft, draft.span_of(phrases)) <= LONGEST_BARS
+    return is_short or len(lines_over(draft, phrases)) == 1
 
 
 def whole_lines(draft: Draft, phrases: range) -> range:

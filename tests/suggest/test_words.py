@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from melodyeditor.analysis.structure.lines import lines_over
+from melodyeditor.document.spans import fits
 from melodyeditor.music.edits import melody as edits
 from melodyeditor.music.lyrics import Syllable
 from melodyeditor.music.notes import Note, Span
@@ -73,6 +74,12 @@ def test_the_same_rhythm_keeps_its_melismas():
     assert underlay.reset(words, Span(0, 8), old, tuple(n._replace(pitch=62) for n in old)) == words
 
 
+def test_the_same_rhythm_keeps_a_syllable_that_is_sung_on_a_tie():
+    old = (Note(0, 1, 60), Note(1, 3, 62))
+    words = syllables("ou-bli-e", [0, 1, 3])
+    assert underlay.reset(words, Span(0, 8), old, tuple(n._replace(pitch=64) for n in old)) == words
+
+
 @pytest.mark.parametrize(("word", "stressed"), [("morn-ing", 0), ("a-gain", 1), ("e-mo-tion", 1)])
 def test_the_stress_of_a_typed_word(word, stressed):
     assert np.argmax(list(guessed_stresses(syllables(word, range(3))))) == stressed
@@ -92,3 +99,10 @@ def test_lines_follow_the_words(opened, sung, text, starts):
     firsts = {line.start for line in lines_over(draft, range(len(draft.phrases)))}
     found = sorted(draft.phrases[first].start for first in firsts)
     assert found == starts if starts else 16 not in found
+
+
+def test_a_line_runs_past_eight_bars_rather_than_start_in_a_word(opened, sung):
+    draft = opened(sung()[:45])
+    draft = with_words(draft, syllables("-".join("a" * 45), [n.onset for n in draft.melody]))
+    [line] = lines_over(draft, range(len(draft.phrases)))
+    assert draft.span_of(line).end > 36 and fits(draft, line)

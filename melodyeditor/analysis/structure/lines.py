@@ -10,6 +10,7 @@ from melodyeditor.music.notes import Floats, Span
 from melodyeditor.music.tolerances import EPSILON
 
 LONGEST_BARS = 8
+LONGEST_UNBROKEN = 16  # bars, for a line whose every pause is inside a word
 LONGEST_SECONDS = 8.0  # a longer run is two lines, however little room it leaves to breathe
 SHORTEST_SECONDS = 2.0  # a shorter run is a fragment, unless silence sets it apart
 BREATH_SECONDS = 0.8  # the pause that ends a line of ordinary length
@@ -31,7 +32,7 @@ def bars_sung(draft: Draft, span: Span) -> float:
 
 
 def lines_over(draft: Draft, phrases: range) -> list[range]:
-    """The lines that hold `phrases`, in order, each sung within LONGEST_BARS.
+    """The lines that hold `phrases`, in order.
 
     The melody is cut in two again and again at its clearest pause, so every phrase of a line
     gives the same answer. The words' line breaks and punctuation count as pauses.
@@ -54,7 +55,7 @@ def lines_over(draft: Draft, phrases: range) -> list[range]:
         clarity = gaps * np.minimum(shorter_side / SHORTEST_SECONDS, 1) ** 2
         clarity = np.where(gaps >= SILENCE_SECONDS, gaps, clarity)
         length, bars = ended[last] - began[first], last_bars[last] - first_bars[first]
-        if bars <= LONGEST_BARS or not in_word[first:last].all():
+        if bars <= LONGEST_UNBROKEN or not in_word[first:last].all():
             clarity[in_word[first:last]] = -1
         is_short = length <= LONGEST_SECONDS and bars <= LONGEST_BARS
         if clarity.max() < (BREATH_SECONDS if is_short else 0):

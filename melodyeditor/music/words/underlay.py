@@ -25,6 +25,9 @@ def reset(lyrics: Lyrics, span: Span, old: Notes, new: Notes) -> Lyrics:
     if not new or not indices:
         return lyrics
     onsets = np.unique([note.onset for note in new])
+    # A syllable may have been sung in the middle of a held note, and still can be.
+    if len(indices) > len(onsets) and set(onsets) == {note.onset for note in old}:
+        return lyrics
     notes = setting(lyrics[indices.start : indices.stop], old, onsets)
     return retimed(lyrics, dict(zip(indices, onsets[notes].tolist(), strict=True)))
 
