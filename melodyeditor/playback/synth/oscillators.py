@@ -40,7 +40,7 @@ OSCILLATOR = np.dtype(
 # The columns of the table that describes the channels.
 GAIN, PAN, SEND, DETUNE, WHEEL = range(5)
 
-Choice = NDArray[np.bool_]
+Mask = NDArray[np.bool_]
 
 
 def bus_gains(strips: Floats, pan: Floats | float) -> Floats:
@@ -156,12 +156,12 @@ class Oscillators:
         phases += bank["table"][:, None]
         return np.asarray(self._tables.take(phases, mode="wrap"))
 
-    def _release(self, chosen: Choice, frame: int) -> None:
+    def _release(self, chosen: Mask, frame: int) -> None:
         bank = self._bank
         ages = np.maximum(bank["age"][chosen] + frame / RATE, 0)
         bank["released"][chosen] = np.minimum(bank["released"][chosen], ages)
 
-    def _fade_out(self, chosen: Choice) -> None:
+    def _fade_out(self, chosen: Mask) -> None:
         """Ends these within a few blocks, from whatever level their release has reached."""
         bank = self._bank
         ages = np.maximum(bank["age"], 0)
