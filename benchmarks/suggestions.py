@@ -1,4 +1,4 @@
-"""The tables of docs/suggestions.md, on songs that no model was trained on.
+"""The tables of docs/suggestions.md, on songs that the melody model was not trained on.
 
 uv run benchmarks/suggestions.py [TABLE...]
 """
@@ -123,7 +123,7 @@ def vectors() -> None:
     def retrieved(draft: Draft, span: Span) -> int:
         request = Request(in_context(draft, span), Steering(), Embedding.of(model, draft))
         page = next(rounds(load_melody_model(), suggester().index, request, lambda: None))
-        return sum(choice.retrieved for choice in page)
+        return sum(pick.retrieved for pick in page)
 
     def row(name: str, phrases: list[Case]) -> list[object]:
         built = np.array([retrieved(*case) for case in phrases])
@@ -138,19 +138,22 @@ def vectors() -> None:
 
     header = ["Songs", "Phrases", "Similarity", "Shuffled", "From neighbours", "Five or more"]
     songs = {"POP909": pop_songs(), "Lead sheets": lead_sheets()}
-    print_table(header, (row(name, cases(paths, 1)) for name, paths in songs.items()))
+    print_table(header, (row(name, cases(paths, 4)) for name, paths in songs.items()))
 
 
 def words() -> None:
+    def with_a_note(draft: Draft, span: Span) -> int:
+        onsets = {note.onset for note in draft.notes_in(span)}
+        return len(onsets & {syllable.time for syllable in draft.syllables_in(span)})
+
     short, broken = [], []
-    for draft, span in cases(find_songs(DATA / "lieder")[::40], 2, lines=True):
+    for draft, span in cases(find_songs(DATA / "lieder")[::10], 2, lines=True):
         earlier = draft.syllables_in(Span(0, span.start))
         broken.append(bool(earlier) and earlier[-1].continues)
-        sung = len({syllable.time for syllable in draft.syllables_in(span)})
-        for candidate in suggester().suggest(draft, span).candidates:
-            after = edits.splice(draft, span, candidate.notes).syllables_in(span)
-            short.append(len({syllable.time for syllable in after}) < sung)
-    header = ["Lines", "Starting in mid-word", "Candidates short of a note for each syllable"]
+        sung = with_a_note(draft, span)
+        page = suggester().suggest(draft, span).candidates
+        short += [with_a_note(edits.splice(draft, span, c.notes), span) < sung for c in page]
+    header = ["Lines", "Starting in mid-word", "Candidates that leave a syllable without its note"]
     print_table(header, [[len(broken), f"{np.mean(broken):.3f}", f"{np.mean(short):.3f}"]])
 
 

@@ -12,11 +12,15 @@ from melodyeditor.music.notes import Floats, Ints
 from melodyeditor.suggest.layout import Layout
 from melodyeditor.suggest.pitch_model import BREATH
 from melodyeditor.suggest.proposals import Proposals
-from melodyeditor.suggest.scales import degrees_of
-from melodyeditor.suggest.tunes import FREE
+from melodyeditor.suggest.scales import LEAP, degrees_of
+from melodyeditor.suggest.tunes import FREE, Tunes
 
 FORBIDDEN = -1e4
 BRIGHTEST = 5  # semitones above the middle of the tune; higher is no better
+SINGABLE_LEAPS = (5, 7, 8, 9, 12)  # semitones
+CHANTING = 0.3  # a song that repeats this share of its notes may do so freely in new bars
+AT_HOME = 0.35  # the usage of a pitch class that has a sixth of the song's notes
+RETURN_BARS = 8
 STEEP = 8.0  # nats, for what only a tune with no other way out may do
 
 
@@ -35,19 +39,34 @@ def singable(layout: Layout) -> Floats:
 
 
 def harmony(layout: Layout) -> Floats:
-    """Chord tones on the long and strong notes, and few notes from outside the key."""
+    """Chord tones on the long and strong notes, unless the original leans against the chord there
+    too, and few notes from outside the key."""
     weights, usage = layout.request.weights, layout.request.context.usage
     off_chord, foreign = 1 - layout.in_chord, ~layout.in_key
-    rubs = np.maximum(np.roll(layout.in_chord, 1, axis=2), foreign)
-    # The key's own note is wrong where the chord has altered it.
-    altered = layout.in_chord * foreign
-    false = np.maximum(np.roll(altered, 1, axis=2), np.roll(altered, -1, axis=2))
+    rubs = np.maximum(np.maximum(layout.rubs, layout.false_relations), foreign)
     unusual = np.clip(0.3 - usage[(np.arange(12) - layout.scale[..., None]) % 12], 0, 1.5)
-    costs = layout.prominence[..., None] * (
-        weights.off_chord + weights.rub * np.maximum(rubs, false)
-    )
+    costs = layout.prominence[..., None] * (weights.off_chord + weights.rub * rubs)
     costs += weights.accidental * foreign * (unusual if usage.any() else 1.5)
+    costs *= 1 - weights.tension * layout.tension[..., None] * ~foreign
     return np.asarray(-(off_chord * costs)[..., layout.options % 12] * layout.inside[..., None])
+
+
+def mode(layout: Layout) -> Floats:
+    """Sparing with the notes that the song is sparing with, so a pentatonic tune stays one."""
+    request = layout.request
+    usage = request.context.usage[(layout.options - layout.scale[..., None]) % 12]
+    is_asked = (layout.in_chord * ~layout.in_key)[..., layout.options % 12]  # by an altered chord
+    costs = request.weights.mode * np.maximum(AT_HOME - usage, 0) * (1 - is_asked)
+    return np.asarray(-costs * layout.inside[..., None] * request.context.usage.any())
+
+
+def affinity(layout: Layout) -> Floats:
+    """Towards the pitches that melody2vec hears in the target, so that a similar tune is found."""
+    request, options = layout.request, layout.options[:, None]
+    alone = Tunes(np.zeros_like(options), options, np.ones(len(options), np.int64))
+    cosines = request.embedding.of_tunes(alone, request.shift) @ request.target
+    weight = request.weights.affinity * request.weights.similarity / max(request.count, 3)
+    return np.asarray(weight * (cosines - cosines.max()) * layout.inside[..., None])
 
 
 def cadence(layout: Layout) -> Floats:
@@ -84,7 +103,7 @@ def brightness(layout: Layout) -> Floats:
     return np.asarray(weight * height * layout.inside[..., None])
 
 
-BY_PLACE = (singable, harmony, cadence, register, brightness)
+BY_PLACE = (singable, harmony, mode, affinity, cadence, register, brightness)
 
 
 class Beams(NamedTuple):
@@ -110,7 +129,8 @@ def _by_note(values: np.ndarray, proposals: Proposals) -> np.ndarray:
 
 
 class Leaps:
-    """Wide leaps cost, the more for being quick or for following one another."""
+    """Wide leaps cost, the more for being quick or for following one another. But left alone the
+    model would never leap, so it gains for doing so where the proposal does."""
 
     def __init__(self, layout: Layout, proposals: Proposals) -> None:
         self._weights, size = layout.request.weights, np.arange(128)
@@ -122,11 +142,14 @@ class Leaps:
         )
         ease[:, 0] *= layout.first > 0
         self._ease = _by_note(ease * (np.arange(gaps.shape[1]) <= layout.sizes[:, None]), proposals)
+        self._gains = self._weights.gesture * np.isin(size, SINGABLE_LEAPS)
+        self._wanted = proposals.leaps.T[..., None, None]
 
     def scores(self, beams: Beams) -> Floats:
-        size, leapt = np.abs(beams.moves), np.abs(beams.recent[0] - beams.recent[1]) > 4
-        costs = self._costs[size] + self._weights.zigzag * (leapt & (size > 4))
-        return np.asarray(-costs * self._ease[beams.note])
+        size, leapt = np.abs(beams.moves), np.abs(beams.recent[0] - beams.recent[1]) >= LEAP
+        costs = self._costs[size] + self._weights.zigzag * (leapt & (size >= LEAP))
+        gains = self._wanted[beams.note] * self._gains[size]
+        return np.asarray(gains - costs * self._ease[beams.note])
 
 
 class Joins:
@@ -171,7 +194,8 @@ class Movement:
         weights, contour = layout.request.weights, layout.contour
         struck = np.isin(layout.steps, layout.request.example.steps)
         repeats = (np.diff(contour, prepend=FREE) == 0) & (contour != FREE) & struck
-        cost = weights.repeat * ~repeats
+        unusual = max(1 - layout.request.context.repeating / CHANTING, 0)
+        cost = weights.repeat * unusual * ~repeats
         self._repeat = _by_note(cost * layout.inside, proposals)
         self._trill = _by_note(weights.trill * layout.inside * np.where(repeats, 0.3, 1), proposals)
 
@@ -225,7 +249,8 @@ class Resemblance:
 
 
 class Novelty:
-    """Few of the original's notes stay, and new bars do not just copy the ones that they echo."""
+    """Few of the original's notes stay, and new bars do not just copy the ones that they echo,
+    unless a whole section has passed and its chords have come back."""
 
     def __init__(self, layout: Layout, proposals: Proposals) -> None:
         request, rows = layout.request, np.arange(len(layout.sizes))[:, None]
@@ -237,7 +262,11 @@ class Novelty:
         shares = np.where(is_new, BORROWED, request.weights.most_kept) * free
         # Rounded down, but a closer tune of two notes may keep one.
         self._allowed = (shares.sum(axis=1) + 0.2)[proposals.rhythm, None, None].astype(int)
-        self._cost = _by_note(np.where(is_new, 0.3, request.weights.kept), proposals)
+        chart, there = request.context.chart, layout.onsets[rows, layout.partners]
+        returns = layout.steps - there >= RETURN_BARS * request.context.bar
+        returns &= chart.tones[layout.steps] == chart.tones[chart.clipped(there)]
+        copying = np.where(returns, -request.weights.reprise, request.weights.copied)
+        self._cost = _by_note(np.where(is_new, copying, request.weights.kept), proposals)
         self._first, self._options = layout.first, layout.options
 
     def scores(self, beams: Beams) -> Floats:
@@ -269,6 +298,9 @@ class Development:
 BORROWED = 0.5  # of a new tune's notes may be those of the bars whose rhythm it has
 
 
+LITERAL = 3.0  # times as closely as other lanes follow theirs
+
+
 class Guidance:
     """Following the lane's proposal, in its pitches or at least in its moves."""
 
@@ -280,6 +312,7 @@ class Guidance:
         self._shifts = shifts.T[..., None, None]
         self._move = weights.proposed_move * known.T[..., None, None]
         self._pitch = weights.proposed_pitch * (pitches.T[..., None, None] == layout.options)
+        self._pitch *= np.where(proposals.literal, LITERAL, 1)[:, None, None]
         astray = np.maximum(np.abs(proposals.arch.T[..., None, None] - layout.options) - 2, 0)
         self._pitch -= weights.proposed_arch * astray * _by_note(layout.contour == FREE, proposals)
 

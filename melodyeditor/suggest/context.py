@@ -15,6 +15,7 @@ from melodyeditor.music.tolerances import EARLY, EPSILON
 from melodyeditor.suggest.chart import Chart, Mask
 from melodyeditor.suggest.pitch_model import usage_of
 from melodyeditor.suggest.rhythm_model import GAPS, Habits, pace_of
+from melodyeditor.suggest.scales import LEAP
 from melodyeditor.suggest.tunes import Tune, joined
 
 MOST_NOTES, MOST_QUARTERS = 512, 512  # in one request, which bounds its time and memory
@@ -22,10 +23,12 @@ NEAR_BARS, NEAR_NOTES = 8, 64  # either side: what the melody model hears
 WINDOW = 120  # notes either side that the song's habits are taken from
 OVERRUN = 2.0  # quarter notes after a phrase's last note in which new ones may still start
 EMPTY_BARS = 1.5  # a shorter silence is a rest, and stays one
-IDEA_BARS = 2
+IDEA_BARS, LINE_BARS = 2, 4
 NOTES_A_SECOND = 2.0  # in a song that has no melody yet
 MIDDLE = 67  # and the pitch that it lies around
 STRAY, JUMP = 4, 12  # semitones that set a pitch apart from the range, and a passage from the tune
+USUAL_LEAPS, USUAL_REPEATS = 0.12, 0.15  # of the moves in lead sheets
+FEW_MOVES = 8  # so many say as much of a song's ways as those shares do
 USUAL_PLACE = 0.015  # of a song's notes, for a place in the beat to be open to new ones
 
 
@@ -122,6 +125,34 @@ class Context:
         return int(following[0]) if following.size and following[0] < self.end + GAPS else self.end
 
     @cached_property
+    def echoes(self) -> Ints:
+        """How many steps back, or ahead if negative, lie the bars that the span may answer."""
+        return np.multiply([1, 2, 4, -1, -2, -4], self.bar)
+
+    @cached_property
+    def first_bar(self) -> int:
+        """The step of the bar line that the span starts on, or leads up to."""
+        return self._downbeat(self.start)
+
+    @cached_property
+    def next_line(self) -> int:
+        """The first bar line from there on that would start a line, counting from the last time
+        that the tune came in after a silence."""
+        earlier = self.around[: index_at(self.around, self.span.start)]
+        if not earlier:
+            return self.first_bar
+        steps = self.draft.sheet.grid.steps([note.onset for note in earlier]) - self.origin
+        entries = np.diff(steps, prepend=steps[0]) >= EMPTY_BARS * self.bar
+        entries[0] = earlier[0] == self.draft.melody[0]
+        entry = self._downbeat(int(steps[entries][-1])) if entries.any() else self.first_bar
+        bars = round((entry - self.first_bar) / self.bar) % LINE_BARS
+        return self.first_bar + bars * self.bar
+
+    def _downbeat(self, step: int) -> int:
+        place = int(self.draft.sheet.grid.place([self.origin + step])[0][0])
+        return step - place + self.bar * (2 * place >= self.bar)
+
+    @cached_property
     def idea(self) -> int:
         """The number of notes that the composer has just put into empty bars before these."""
         bars = Span(self.span.start - IDEA_BARS * self.bar / STEPS, self.span.start)
@@ -139,6 +170,20 @@ class Context:
         quarters_a_second = self.draft.song.tempo.at(self.span.start) / 60
         pace = np.clip(STEPS * quarters_a_second / NOTES_A_SECOND, STEPS / 2, 1.25 * STEPS)
         return Habits.of(self.chart, self._places, float(pace))
+
+    @cached_property
+    def leaping(self) -> float:
+        """The share of the moves nearby that are leaps."""
+        return self._share(np.abs(np.diff(self.nearby.pitches)) >= LEAP, USUAL_LEAPS)
+
+    @cached_property
+    def repeating(self) -> float:
+        """And the share that stay on one pitch."""
+        return self._share(np.diff(self.nearby.pitches) == 0, USUAL_REPEATS)
+
+    @staticmethod
+    def _share(moves: Mask, usual: float) -> float:
+        return float((moves.sum() + usual * FEW_MOVES) / (len(moves) + FEW_MOVES))
 
     @cached_property
     def usage(self) -> Floats:
@@ -231,7 +276,8 @@ def in_context(draft: Draft, span: Span, reach: float = 0.0) -> Context:
     earlier, own, later = (steps[part] for part in parts)
     start = min([max([int(grid.steps(span.start)), *earlier[-1:] + 1]), *own[:1]])
     last = min([max([int(grid.steps(stop)), start + 1, *own[-1:] + 1]), *later[:1]])
-    origin = min([start - 2 * GAPS, *earlier[:1]])
+    # No note is on the first step, where looking back beyond the chart lands.
+    origin = min([start - 2 * GAPS, *earlier[:1] - 1])
     chart = Chart.of(draft.sheet, np.arange(origin, max([last, *later[-1:]]) + GAPS + 1))
     tunes = [Tune(steps[part] - origin, pitches[part]) for part in parts]
     return Context(

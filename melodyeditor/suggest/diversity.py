@@ -1,5 +1,6 @@
 """Choosing a page: the best tunes that differ from the original and from each other."""
 
+from bisect import bisect
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,13 @@ PAGE = 10
 # What a tune loses for each one on the page that it is like, in nats times the root of its length.
 SAME_NOTES, SAME_SHAPE, SAME_RHYTHM = 1.5, 0.5, 0.3
 NEAR_COPY = 0.67  # of the original's notes
-NEW_RHYTHMS = (0, 0, 0, 1, 1, 2, 2, 3, 3, 4)  # the fewest, by each place on the page
+# The fewest new rhythms by each place on the page. A longer tune bears them better.
+NEW_RHYTHMS = (
+    (0, 0, 0, 0, 0, 1, 2, 2, 3, 4),
+    (0, 0, 0, 1, 1, 2, 2, 3, 3, 4),
+    (0, 0, 0, 1, 2, 2, 3, 3, 4, 4),
+)
+LENGTHS = (3, 6)  # notes, from which the second and third rows hold
 DECISIVE = 100.0
 
 
@@ -28,7 +35,7 @@ class Pool(NamedTuple):
         return Pool(tunes, scores, np.append(self.retrieved, other.retrieved))
 
 
-class Choice(NamedTuple):
+class Pick(NamedTuple):
     tune: Tune
     retrieved: bool
 
@@ -39,12 +46,12 @@ class Chooser:
         self._offered = {_key(request.context.written), _key(request.example)}
         context = request.context
         self._is_phrase = len(context.draft.phrases_in(context.span)) == 1 and context.notes
-        self.page: list[Choice] = []
+        self.page: list[Pick] = []
 
-    def choose(self, pool: Pool, count: int, strict: bool) -> list[Choice]:
+    def choose(self, pool: Pool, count: int, strict: bool) -> list[Pick]:
         """Unless `strict`, a tune need only be new."""
         request, tunes = self._request, pool.tunes
-        scores, chosen = pool.scores.copy(), list[Choice]()
+        scores, chosen = pool.scores.copy(), list[Pick]()
         most_alike = request.weights.most_alike if strict else 1
         copying = max(request.weights.most_kept + 0.05, NEAR_COPY) if strict else 1
         scores[self._shared(tunes, request.context.written) > copying] = -np.inf
@@ -55,7 +62,7 @@ class Chooser:
             scores[best], tune = -np.inf, tunes.tune(best)
             if _key(tune) not in self._offered:
                 self._offered.add(_key(tune))
-                chosen.append(Choice(tune, bool(pool.retrieved[best])))
+                chosen.append(Pick(tune, bool(pool.retrieved[best])))
                 self.page.append(chosen[-1])
                 scores -= self._likeness(tunes, tune, most_alike)
         if len(self.page) == PAGE:
@@ -69,8 +76,9 @@ class Chooser:
         leads = np.zeros(len(pool.scores))
         if self._is_phrase and 2 * sum(not c.retrieved for c in page) >= PAGE:
             leads += DECISIVE * pool.retrieved
-        new = sum(not np.array_equal(choice.tune.steps, request.rhythm) for choice in page)
-        if new < NEW_RHYTHMS[len(page)] and not request.steering.height:
+        new = sum(not np.array_equal(pick.tune.steps, request.rhythm) for pick in page)
+        fewest = NEW_RHYTHMS[bisect(LENGTHS, request.count)]
+        if new < fewest[len(page)] and not request.steering.height:
             old = np.isin(pool.tunes.steps, request.rhythm).all(axis=1)
             leads += DECISIVE * ~(old & (pool.tunes.sizes == len(request.rhythm)))
         return leads

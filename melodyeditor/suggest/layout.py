@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from melodyeditor.music.notes import Floats, Ints
+from melodyeditor.suggest import pitch_model
 from melodyeditor.suggest.chart import CHORD_TONES, Mask
 from melodyeditor.suggest.request import Request
 from melodyeditor.suggest.rhythm_model import GAPS
@@ -27,7 +28,7 @@ class Layout:
 
     request: Request
     rhythms: Rhythms
-    motifs: Ints  # by step, as `motif_lags` gives them
+    following: int = JOINED  # notes after the span that are scored too
 
     @cached_property
     def sizes(self) -> Ints:
@@ -63,8 +64,9 @@ class Layout:
 
     @cached_property
     def scored(self) -> Mask:
-        after = self.request.context.after
-        joined = min(JOINED, int((after.steps < self.request.context.end + GAPS).sum()))
+        context = self.request.context
+        carries_on = (context.after.steps < context.end + GAPS).any()
+        joined = min(self.following, context.after.size) * carries_on
         return np.arange(self.sizes.max() + joined) < self.sizes[:, None] + joined
 
     @cached_property
@@ -114,6 +116,23 @@ class Layout:
         return np.asarray((fits * heard[..., None]).sum(axis=2) / heard.sum(axis=2, keepdims=True))
 
     @cached_property
+    def rubs(self) -> Floats:
+        """By pitch class too: how far it is a semitone above a chord tone."""
+        return np.roll(self.in_chord, 1, axis=2)
+
+    @cached_property
+    def false_relations(self) -> Floats:
+        """By pitch class too: how far it is the key's own note where the chord has altered that."""
+        altered = self.in_chord * ~self.in_key
+        return np.maximum(np.roll(altered, 1, axis=2), np.roll(altered, -1, axis=2))
+
+    @cached_property
+    def places(self) -> pitch_model.Places:
+        """What the melody model knows of each note."""
+        context, centre = self.request.context, np.array(self.request.centre)
+        return pitch_model.places(context.chart, self.onsets, self.own, centre, context.usage)
+
+    @cached_property
     def prominence(self) -> Floats:
         """How much a note's harmony matters: about 1 for a half note or on a bar line."""
         strength = self.request.context.chart.strength[self.steps]
@@ -125,7 +144,7 @@ class Layout:
         """The note, counted as in `onsets`, that each repeats the move to; -1 if there is none."""
         rows = np.arange(len(self.steps))[:, None]
         planned = self.rhythms.lags[rows, self.steps]
-        lags = np.where(self.request.empty[self.steps], planned, self.motifs[self.steps])
+        lags = np.where(self.request.empty[self.steps], planned, self.request.motifs[self.steps])
         lags = np.where(lags == 0, planned, lags)
         found = self.notes_back(lags)
         linked = self.inside & (lags != 0) & (found > 0)
@@ -150,6 +169,21 @@ class Layout:
         if not example.size:
             return np.full(self.steps.shape, FREE)
         return np.where(self.request.empty[self.steps], FREE, example.sounding(self.steps + 2))
+
+    @cached_property
+    def tension(self) -> Floats:
+        """How far the example is off the chord at each note."""
+        fit = np.take_along_axis(self.in_chord, self.contour[..., None] % 12, axis=2)[..., 0]
+        return np.where(self.contour == FREE, 0, 1 - fit)
+
+    @cached_property
+    def models(self) -> Ints:
+        """The same, but where new bars take their rhythm from the song, the song's pitch there."""
+        rows = np.arange(len(self.steps))[:, None]
+        lags = self.rhythms.lags[rows, self.steps]
+        found = self.notes_back(lags)
+        borrowed = np.where((found >= 0) & (lags != 0), self.given[rows, found], FREE)
+        return np.where(self.contour == FREE, borrowed, self.contour)
 
     @cached_property
     def options(self) -> Ints:

@@ -3,9 +3,9 @@
 import numpy as np
 
 from melodyeditor.music.notes import Ints
-from melodyeditor.suggest.request import Request
+from melodyeditor.suggest.context import Context
 from melodyeditor.suggest.scales import degrees_of
-from melodyeditor.suggest.tunes import joined
+from melodyeditor.suggest.tunes import Tune, joined
 
 HALF_BARS = (2, 4, 8, 1, 16)  # how far apart a motif and its repeat may lie
 SHORTEST = 2  # moves in a row that make a motif, in all but the shortest phrases
@@ -13,13 +13,12 @@ NEARLY = 0.5  # what a move counts for that is a step wider or narrower
 WITHIN = 1.5  # a repeat inside the span matters this much more than one across its edge
 
 
-def motif_lags(request: Request) -> Ints:
+def motif_lags(context: Context, example: Tune) -> Ints:
     """By step: how far back the figure lies that the example repeats there, or 0.
 
     A repeat has the same rhythm and much the same moves along the scale, at any height. A negative
     lag points to the notes after the span.
     """
-    context, example = request.context, request.example
     chart, by_step = context.chart, np.zeros(len(context.chart), np.int64)
     if example.size < 2:
         return by_step

@@ -23,7 +23,7 @@ LONGEST_HELD = 6.0
 SIXTEENTH = 0.25
 
 
-class Performer:
+class Interpreter:
     """Gives new notes the dynamics, articulation and feel of those that they replace or follow."""
 
     def __init__(self, context: Context, locked: Notes = ()) -> None:

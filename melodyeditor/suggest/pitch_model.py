@@ -11,7 +11,7 @@ import numpy as np
 
 from melodyeditor.melody2vec.subwords import Vectors
 from melodyeditor.music.notes import Floats, Ints
-from melodyeditor.suggest.chart import BAR_POSITIONS, CHORD_TONES, NO_CHORD, Chart
+from melodyeditor.suggest.chart import BAR_POSITIONS, CHORD_TONES, NO_CHORD, Chart, Mask
 from melodyeditor.suggest.scales import degrees_of, pitches_of
 
 PITCHES = 48
@@ -67,6 +67,10 @@ class Places(NamedTuple):
 
 def gap_classes(gaps: Ints) -> Ints:
     return _GAP_CLASSES.take(gaps, mode="clip")
+
+
+def from_base(pitches: Ints, base: Ints, known: Mask | bool = True) -> Ints:
+    return np.where(known, (pitches - base).clip(0, PITCHES - 1), UNKNOWN)
 
 
 def places(chart: Chart, onsets: Ints, own: slice, centre: Floats, usage: Floats) -> Places:

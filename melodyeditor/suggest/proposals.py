@@ -10,14 +10,16 @@ import numpy as np
 from melodyeditor.analysis.structure.gpr import gpr_starts
 from melodyeditor.melody2vec.subwords import Vectors, unit
 from melodyeditor.music.notes import Floats, Ints
+from melodyeditor.suggest.chart import Mask
 from melodyeditor.suggest.layout import Layout
 from melodyeditor.suggest.retrieval import Neighbours, PhraseIndex
-from melodyeditor.suggest.scales import degrees_of, pitches_of
+from melodyeditor.suggest.scales import LEAP, degrees_of, pitches_of
 from melodyeditor.suggest.tunes import FREE, Tune, Tunes
 
 LONGEST = 7  # notes of a segment; melody2vec has few phrases that are longer
 SHIFTS = np.array([-4, -3, -2, -1, 1, 2, 3, 4])[:, None]  # steps of the scale
 MOST_INHERITED = 0.7  # of a tune's notes, when it is crossed with a proposal
+FOLLOWS = 0.6  # of a segment's onsets, for another bar's figure to be sung to its rhythm
 ARCH = 8  # semitones
 TEMPERATURE = 0.7  # of the draw among a segment's proposals, in nats
 
@@ -28,11 +30,13 @@ class Source(IntEnum):
     INVERSION = 2
     SKELETON = 3
     ENDING = 4
+    SEQUENCE = 5
 
 
 # The lanes of a rhythm take their sources from these in turn.
-FOR_A_PHRASE = np.array([0, 1, 0, 0, 2, 0, 0, 1, 0, 4, 0, 0, 3, 0, 1, 0])
-FOR_A_LINE = np.array([0, 1, 0, 2, 0, 1, 0, 4, 0, 1, 2, 3])
+PHRASE_TURNS = np.array([0, 5, 0, 1, 0, 2, 0, 5, 0, 1, 0, 0, 4, 0, 3, 0])
+LINE_TURNS = np.array([0, 1, 0, 2, 0, 1, 5, 4, 0, 1, 2, 3])
+NEW_BAR_TURNS = np.array([1, 0, 1, 4, 1, 0, 3, 2])
 
 
 class Proposals(NamedTuple):
@@ -43,6 +47,8 @@ class Proposals(NamedTuple):
     source: Ints
     favour: Floats  # by note too
     arch: Floats  # by note too: the rise and fall that a tune for empty bars should have
+    leaps: Mask  # by note too: where it should leap
+    literal: Mask  # followed closely, or else many lanes would be bent to the same few tunes
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +62,8 @@ class Proposer:
         """Varies a rhythm's tune a segment at a time."""
         layout = self.layout
         segments = _segments(layout.steps[rhythm, : layout.sizes[rhythm]])
-        sources = np.resize(FOR_A_PHRASE if len(segments) == 1 else FOR_A_LINE, lanes)
+        turns = PHRASE_TURNS if len(segments) == 1 else LINE_TURNS
+        sources = np.resize(NEW_BAR_TURNS if layout.request.empty.any() else turns, lanes)
         pitches = np.full((lanes, layout.steps.shape[1]), FREE)
         favour, arches = np.zeros(pitches.shape), self._arches(rhythm, lanes)
         for notes in segments:
@@ -65,7 +72,7 @@ class Proposer:
             repeats = (partners > layout.first) & (partners < layout.first + notes.start)
             if repeats.sum() > len(repeats) / 2:
                 continue
-            is_new = (layout.contour[rhythm, notes] == FREE).any()
+            is_new = (layout.models[rhythm, notes] == FREE).any()
             for source in [Source.NEIGHBOUR] if is_new else map(Source, np.unique(sources)):
                 rows = np.flatnonzero((sources == source) | is_new)
                 tunes, merits, liked = self._options(source, rhythm, notes)
@@ -78,7 +85,20 @@ class Proposer:
                         best = best[np.argsort(tunes[best].mean(axis=1), kind="stable")]
                         rows = np.argsort(arches[:, notes].mean(axis=1), kind="stable")
                     pitches[rows, notes], favour[rows, notes] = tunes[best], liked[best, None]
-        return Proposals(np.full(lanes, rhythm), pitches, sources, favour, arches)
+        leaps = self._leaps(rhythm, lanes)
+        neighbours = (sources == Source.NEIGHBOUR) & ~layout.request.empty.any()
+        literal = neighbours & (np.cumsum(neighbours) % 2 == 0)
+        return Proposals(np.full(lanes, rhythm), pitches, sources, favour, arches, leaps, literal)
+
+    def _leaps(self, rhythm: int, lanes: int) -> Mask:
+        """Where the example leaps. New bars leap as often as the song does, to chief notes."""
+        layout = self.layout
+        contour, inside = layout.contour[rhythm], layout.inside[rhythm]
+        written = np.abs(np.diff(contour, prepend=contour[0])) >= LEAP
+        appeal = (0.2 + layout.prominence[rhythm]) * inside
+        chances = layout.request.context.leaping * appeal / appeal[inside].mean()
+        drawn = self.random.random((lanes, len(contour))) < chances
+        return np.asarray(np.where(contour == FREE, drawn, written) & inside)
 
     def _arches(self, rhythm: int, lanes: int) -> Floats:
         """Each rises to one peak, mostly after the middle, and falls to the end."""
@@ -108,13 +128,16 @@ class Proposer:
                 weights.similarity * found.cosines + weights.favour * found.favour,
                 found.favour,
             )
-        contour = layout.contour[rhythm, notes]
+        contour = layout.models[rhythm, notes]
         degrees = degrees_of(contour - scale)
         lift = round(request.lift * 7 / 12)
         if source is Source.SHIFT:
             tunes = scale + pitches_of(
                 degrees + lift + np.vstack([SHIFTS, [[0]] * bool(lift) or SHIFTS[:0]])
             )
+        elif source is Source.SEQUENCE:
+            figures = degrees_of(self._figures_nearby(rhythm, notes) - scale)
+            tunes = scale + pitches_of(figures[:, None] + SHIFTS).reshape(-1, len(scale))
         elif source is Source.INVERSION:
             mirrored = 2 * round(degrees.mean()) - degrees + lift
             tunes = scale + pitches_of(mirrored + np.arange(-3, 4)[:, None])
@@ -130,11 +153,21 @@ class Proposer:
             tunes = np.where(stays, scale + pitches_of(degrees + lift), FREE)[None]
         return tunes, np.zeros(len(tunes)), np.zeros(len(tunes))
 
+    def _figures_nearby(self, rhythm: int, notes: slice) -> Ints:
+        """What the song sings in the bars that a segment may answer, if their rhythm is like it."""
+        context = self.layout.request.context
+        there = self.layout.steps[rhythm, notes] - context.echoes[:, None]
+        is_struck = np.isin(there, context.nearby.steps) & (
+            (there < context.start) | (there >= context.end)
+        )
+        there = there[is_struck.mean(axis=1) >= FOLLOWS]
+        return context.nearby.sounding(there)
+
     def _neighbours(self, rhythm: int, notes: slice) -> Neighbours:
         layout, request = self.layout, self.layout.request
-        steps, contour = layout.steps[rhythm, notes], layout.contour[rhythm, notes]
+        steps, contour = layout.steps[rhythm, notes], layout.models[rhythm, notes]
         is_part = len(steps) < layout.sizes[rhythm] and (contour != FREE).all()
-        key = steps.tobytes() if is_part else bytes(len(steps))
+        key = steps.tobytes() + contour.tobytes() if is_part else bytes(len(steps))
         if key not in self._found:
             query: Vectors = request.target
             if is_part:
@@ -156,7 +189,7 @@ class Proposer:
             3 * layout.prominence[rhythm, notes] + 3 * ~layout.in_key[rhythm, columns, tunes % 12]
         )
         costs += 3 * ((tunes < low) | (tunes > high))
-        kept = (tunes == layout.contour[rhythm, notes]).sum(axis=1)
+        kept = (tunes == layout.models[rhythm, notes]).sum(axis=1)
         surplus = np.maximum(kept - weights.most_kept * len(columns), 0)
         before, after = (
             layout.given[rhythm, at] if at >= 0 else FREE

@@ -13,11 +13,13 @@ from melodyeditor.music.tolerances import EPSILON
 from melodyeditor.suggest.chart import Mask
 from melodyeditor.suggest.context import Context
 from melodyeditor.suggest.embedding import Embedding
+from melodyeditor.suggest.motifs import motif_lags
 from melodyeditor.suggest.steering import Steering
 from melodyeditor.suggest.tunes import FREE, Tune
-from melodyeditor.suggest.weights import FOR_A_GAP, FOR_EMPTY_BARS, WEIGHTS, Weights
+from melodyeditor.suggest.weights import FOR_A_GAP, FOR_A_LINE, FOR_EMPTY_BARS, WEIGHTS, Weights
 
 LIKE_DISTANCE = 0.8  # how much closer "more like this" and an analogy keep to their example
+PHRASE_NOTES = 8  # more make a line
 BUSIEST = 2.0  # times as many notes
 LIFT = 5  # semitones, with the height at its end
 NARROWEST = 12  # semitones that the default range has at least
@@ -36,8 +38,9 @@ class Request:
         by_example = bool(self.steering.like or self._analogy)
         distance = self.steering.distance - LIKE_DISTANCE * by_example
         changes = FOR_A_GAP if self.context.after.size else FOR_EMPTY_BARS
-        weights = WEIGHTS if self.example.size else replace(WEIGHTS, **changes)
-        return weights.steered(distance, self.steering.height)
+        if self.example.size:
+            changes = FOR_A_LINE if self.example.size > PHRASE_NOTES else {}
+        return replace(WEIGHTS, **changes).steered(distance, self.steering.height)
 
     @cached_property
     def example(self) -> Tune:
@@ -52,6 +55,10 @@ class Request:
         else:
             return context.written
         return example if example.size else context.written
+
+    @cached_property
+    def motifs(self) -> Ints:
+        return motif_lags(self.context, self.example)
 
     @cached_property
     def rhythm(self) -> Ints:

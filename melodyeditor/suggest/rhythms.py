@@ -19,13 +19,16 @@ from melodyeditor.suggest.retrieval import PhraseIndex
 from melodyeditor.suggest.sampling import Rhythms, Templates, sample
 from melodyeditor.suggest.tunes import FREE
 
-VARIED, COMPOSED = 24, 128  # rhythms drawn in a round
-RETRIEVED = 6  # of them, for a single phrase, are those of its melody2vec neighbours
+VARIED, COMPOSED = 40, 128  # rhythms drawn in a round
+RETRIEVED = 6  # of them are those of melody2vec's neighbours, and as many those of bars nearby
 OWN_ONSET, KEEPING_UP = 0.7, 5.0  # nats, in drawing a new rhythm
 REDRAWN = 0.3  # of the figures of a line, in each new rhythm
-NEW = 0.45  # nats a note, for not being the original's rhythm
-PLAIN = 0.85  # nats a note; a rhythm that surprises less is no better for it
+NEW = 0.3  # nats a note, for not being the original's rhythm
+ODD = 4.0  # times its surprise, as beside the original an odd rhythm sounds like a slip
+PLAIN = 0.9  # nats a note; a rhythm that surprises less is no better for it
+FEW = 6  # notes; an odd rhythm is no less odd for being shorter
 DENSITY = 0.8  # nats a note, for having e times too many or too few
+VARIETY = 1.1  # times the 3/4 power of a number of bars: how many rhythms composers give them
 FAULT = 3.0  # nats, for each bar too long without a breath, or a fault as bad
 STRANGER = 2.0  # nats, for a bar in a gap whose rhythm the song has nowhere near
 
@@ -79,6 +82,9 @@ class RhythmSource:
             for row, steps in enumerate(self._retrieved(grid), start=1):
                 templates.forced[row] = templates.open[row] = templates.lags[row] = False
                 templates.forced[row, steps] = True
+            for row, lag in enumerate(request.context.echoes, start=1 + RETRIEVED):
+                templates.forced[row], templates.open[row] = templates.forced[0] & ~loose, False
+                templates.lags[row] = lag * loose
         bias = partial(self._bias, loose)
         return sample(self.model, request, templates, self.random, self.check, bias)
 
@@ -142,7 +148,7 @@ def _loose(request: Request, change: float) -> Mask:
     for step, gap in zip(steps[gaps >= BREATH], gaps[gaps >= BREATH], strict=True):
         # A slow tune has long notes that are not breaths, and a busier one needs their room.
         if gap > 1.5 * np.median(gaps) or step == steps[-1]:
-            roomy = change > 0.5 or len(steps) < 3 or request.steering.keep_count
+            roomy = change > 0.5 or len(steps) < 4 or request.steering.keep_count
             room = 1 + min(gap // 2, BREATH) * roomy
             loose[step + room : step + gap + (change < 0.5)] = False
     loose[steps[-1] + BREATH :] = False
@@ -157,11 +163,12 @@ def _scores(request: Request, rhythms: Rhythms) -> Floats:
     is_own = (sizes == len(request.rhythm)) & rhythms.struck[:, request.rhythm].all(axis=1)
     if is_own.any() and not request.empty.any():
         # The composer's rhythm has its reasons, so a plainer one is no better.
-        surprise = 2 * np.where(is_own, surprise.min() - NEW, surprise)
-    scores = -request.count * surprise
+        surprise = ODD * np.where(is_own, surprise.min() - NEW, surprise)
+    scores = -max(request.count, FEW) * surprise
     scores -= (DENSITY + 6 * steered) * request.count * np.abs(np.log(sizes / request.count))
     if not request.empty.any():
         return scores
+    bars = (context.end - context.start) / context.bar
     known = _bar_rhythms(request, context.nearby.steps)
     for row, struck in enumerate(rhythms.struck):
         steps = np.flatnonzero(struck)
@@ -171,9 +178,10 @@ def _scores(request: Request, rhythms: Rhythms) -> Floats:
         waits = np.r_[2 * (steps[0] - context.start), np.diff(steps, append=context.end)]
         faults = (
             np.maximum(np.diff(breaths) / max(context.bar, 3 * STEPS) - 4, 0).sum(),  # breathless
-            np.maximum(waits / context.bar - 1.75, 0).sum() * 2,  # silent
+            np.maximum(waits / context.bar - 1.75, 0).sum() * 5,  # silent
             max(np.bincount(gaps).max() / len(gaps) - 0.65, 0) * request.count / 2,  # monotonous
             max(1 - gaps[-1] / context.bar, 0) * 2 * (not context.after.size),  # cut off
+            max(VARIETY * bars**0.75 - len(_bar_rhythms(request, steps)), 0),  # mechanical
         )
         strangers = len(_bar_rhythms(request, steps) - known) if context.after.size else 0
         scores[row] -= FAULT * sum(faults) + STRANGER * strangers

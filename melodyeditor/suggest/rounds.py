@@ -3,16 +3,16 @@
 import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import count
+from itertools import compress, count
 from math import ceil
 
 import numpy as np
 
 from melodyeditor.music.notes import Floats, Ints
-from melodyeditor.suggest.diversity import PAGE, Choice, Chooser, Pool
+from melodyeditor.suggest.diversity import PAGE, Chooser, Pick, Pool
 from melodyeditor.suggest.layout import Layout
 from melodyeditor.suggest.melody_model import MelodyModel
-from melodyeditor.suggest.motifs import motif_lags
+from melodyeditor.suggest.placement import Placement
 from melodyeditor.suggest.proposals import Proposals, Proposer, Source, crossed
 from melodyeditor.suggest.request import Request
 from melodyeditor.suggest.retrieval import PhraseIndex
@@ -23,6 +23,7 @@ from melodyeditor.suggest.tunes import FREE
 
 # How many lanes a search has, and how many beams each, by the number of notes.
 NOTES, LANES, WIDTHS = (5, 12, 40, 120, 500), (48, 72, 88, 48, 24), (5, 8, 10, 6, 3)
+SHORTLIST = 2  # tunes for each lane, which are scored as a whole
 TRIAL_LANES, TRIAL_WIDTH = 2, 3
 FINALISTS = (8, 4)  # rhythms in each later stage
 OWN_RHYTHM = 2.0  # the original's rhythm has so many lanes for each of the others'
@@ -36,7 +37,7 @@ FOLLOWED = 2 / 3  # of its notes are a neighbour's in a tune that counts as buil
 
 def rounds(
     model: MelodyModel, index: PhraseIndex, request: Request, check: Callable[[], None]
-) -> Iterator[list[Choice]]:
+) -> Iterator[list[Pick]]:
     """New tunes, until there are no more. A round depends only on the request and on the rounds
     before it, so the list is the same however much of it is read."""
     context = request.context
@@ -44,12 +45,12 @@ def rounds(
         return
     content = np.concatenate([[context.origin + context.start], *context.written]).astype("<i8")
     random = np.random.default_rng(zlib.crc32(content.tobytes()))
-    chooser, motifs = Chooser(request), motif_lags(request)
+    chooser = Chooser(request)
     shortfalls = failures = 0
     for number in count():
         wanted = min(PAGE // 2 if request.count > LONG else PAGE, PAGE - len(chooser.page))
         noise = NOISE * (1 + number**0.5) + LOOSENING * shortfalls
-        pool = _Round(model, index, request, random, noise, check).pool(motifs)
+        pool = _Round(model, index, request, random, noise, check).pool()
         chosen = chooser.choose(pool, wanted, strict=failures < 2) if pool else []
         shortfalls += len(chosen) < wanted
         failures = 0 if chosen else failures + 1
@@ -67,13 +68,13 @@ class _Round:
     noise: float
     check: Callable[[], None]
 
-    def pool(self, motifs: Ints) -> Pool | None:
+    def pool(self) -> Pool | None:
         request, composing = self.request, self.request.empty.any()
         source = RhythmSource(self.model, self.index, request, self.random, self.check)
         rhythms, scores = source.best(NEW_RHYTHMS if composing else RHYTHMS)
         if not len(scores):
             return None
-        proposer = Proposer(self.index, Layout(request, rhythms, motifs), self.random)
+        proposer = Proposer(self.index, Layout(request, rhythms), self.random)
         lanes, width = (round(np.interp(request.count, NOTES, sizes)) for sizes in (LANES, WIDTHS))
         if composing:
             return self._composed(proposer, scores, lanes, width)
@@ -111,22 +112,41 @@ class _Round:
     def _search(
         self, layout: Layout, rhythm_scores: Floats, proposals: Proposals, width: int
     ) -> tuple[Pool, Ints]:
-        """The tunes found, and the rhythm that each has."""
+        """The best tunes found, and the rhythm that each has."""
         request = self.request
         tunes, lanes, scores = search(self.model, layout, proposals, width, self._noise, self.check)
         rows, columns = proposals.rhythm[lanes], slice(tunes.pitches.shape[1])
+        if not len(lanes):
+            return Pool(tunes, scores, np.zeros(0, bool)), rows
         # Per note, so that a tune is not better for being shorter.
-        scores = scores * (request.count + 1) / (tunes.sizes + 1) + rhythm_scores[rows]
-        for term in TERMS if len(lanes) else ():
-            self.check()
-            scores += term(request, tunes)
+        scores += np.minimum(scores, 0) * ((request.count + 1) / (tunes.sizes + 1) - 1)
         proposed = proposals.pitches[lanes, columns]
         followed = (proposed == tunes.pitches) & tunes.real
-        scores += (
-            request.weights.favour * (proposals.favour[lanes, columns] * followed).sum(axis=1) / 2
-        )
+        favour = (proposals.favour[lanes, columns] * followed).sum(axis=1)
+        scores += rhythm_scores[rows] + request.weights.favour * favour / 2
         built = followed.sum(axis=1) >= FOLLOWED * np.maximum((proposed != FREE).sum(axis=1), 1)
-        return Pool(tunes, scores, built & (proposals.source[lanes] == Source.NEIGHBOUR)), rows
+        found = Pool(tunes, scores, built & (proposals.source[lanes] == Source.NEIGHBOUR))
+
+        pool, best = _shortlist(found, lanes, SHORTLIST * len(proposals.rhythm))
+        placed = Placement.of(self.model, request, pool.tunes)
+        for term in TERMS:
+            self.check()
+            pool.scores[:] += term(placed)
+        return pool, rows[best]
 
     def _noise(self, shape: tuple[int, ...]) -> Floats:
         return self.noise * self.random.gumbel(size=shape)
+
+
+def _shortlist(pool: Pool, lanes: Ints, count: int) -> tuple[Pool, Ints]:
+    """Different tunes, and their rows: the best of every lane, then the second best, and so on."""
+    tunes, scores, retrieved = pool
+    by_lane = np.lexsort((-scores, lanes))
+    ranks = np.arange(len(lanes)) - np.searchsorted(lanes[by_lane], lanes[by_lane])
+    notes = [row.tobytes() for row in np.hstack([tunes.steps, tunes.pitches])]
+    firsts: dict[bytes, int] = {}
+    for row in by_lane[np.lexsort((-scores[by_lane], ranks))].tolist():
+        firsts.setdefault(notes[row], row)
+    rows, neighbours = np.array(list(firsts.values())[:count]), set(compress(notes, retrieved))
+    retrieved = np.array([notes[row] in neighbours for row in rows])
+    return Pool(tunes.take(rows), scores[rows], retrieved), rows

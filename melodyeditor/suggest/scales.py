@@ -5,6 +5,8 @@ import numpy as np
 from melodyeditor.music.harmony.tonality import MAJOR_SCALE
 from melodyeditor.music.notes import Ints
 
+LEAP = 5  # semitones; a smaller move is a step or a skip
+
 # The usual accidentals are C#, Eb, F#, G# and Bb, so each counts as that letter.
 _LETTERS = np.array([0, 0, 1, 2, 2, 3, 3, 4, 4, 5, 6, 6])
 _SCALE = np.array(MAJOR_SCALE)

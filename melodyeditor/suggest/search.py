@@ -10,7 +10,6 @@ from melodyeditor.suggest import pitch_model
 from melodyeditor.suggest.constraints import BY_HISTORY, BY_PLACE, FORBIDDEN, Beams, Guidance
 from melodyeditor.suggest.layout import Layout
 from melodyeditor.suggest.melody_model import MelodyModel
-from melodyeditor.suggest.pitch_model import PITCHES, UNKNOWN
 from melodyeditor.suggest.proposals import Proposals
 from melodyeditor.suggest.scales import degrees_of
 from melodyeditor.suggest.tunes import FREE, Tunes
@@ -34,14 +33,13 @@ def search(
 ) -> Found:
     """Up to `width` tunes from each lane. `noise` is added to the choice of each note."""
     request, options, first = layout.request, layout.options, layout.first
-    context, rhythm = request.context, proposals.rhythm
-    places = pitch_model.places(
-        context.chart, layout.onsets, layout.own, np.array(request.centre), context.usage
-    )
+    places, rhythm = layout.places, proposals.rhythm
     embedded = model.embed_places(places)
     by_place = np.sum([constraint(layout) for constraint in BY_PLACE], axis=0)
     constraints = [constraint(layout, proposals) for constraint in BY_HISTORY]
     guidance = Guidance(layout, proposals)
+
+    trust = np.where(layout.inside, request.weights.likelihood, request.weights.leading_on)
 
     lanes = np.arange(len(rhythm))
     lane = lanes[:, None]
@@ -52,13 +50,12 @@ def search(
         check()
         at, base = first + note, places.base[rhythm, note, None]
         heard = places.heard[rhythm, note].T
-        relative = (pitches[heard, lanes] - base).clip(0, PITCHES - 1)
-        relative[heard < 0] = UNKNOWN
+        relative = pitch_model.from_base(pitches[heard, lanes], base, heard[..., None] >= 0)
         logs = model.pitch_logs(embedded[rhythm, note], places.profiles[rhythm, note], relative)
-        gains = logs.transpose(0, 2, 1)[lane, (options - base).clip(0, PITCHES - 1)].transpose(
+        gains = logs.transpose(0, 2, 1)[lane, pitch_model.from_base(options, base)].transpose(
             0, 2, 1
         )
-        gains = request.weights.likelihood * gains + by_place[rhythm, note, None]
+        gains = trust[rhythm, note, None, None] * gains + by_place[rhythm, note, None]
 
         recent = pitches[np.maximum(at - np.arange(1, 4), 0), ..., None]
         recent[recent == FREE] = round(request.centre)

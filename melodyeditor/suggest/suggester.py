@@ -16,7 +16,8 @@ from melodyeditor.suggest.context import in_context
 from melodyeditor.suggest.diagnostics import obstacle
 from melodyeditor.suggest.embedding import Embedding
 from melodyeditor.suggest.melody_model import load_melody_model
-from melodyeditor.suggest.performance import Performer
+from melodyeditor.suggest.performance import Interpreter
+from melodyeditor.suggest.ranker import load_ranker
 from melodyeditor.suggest.request import Request
 from melodyeditor.suggest.retrieval import PhraseIndex
 from melodyeditor.suggest.rounds import rounds
@@ -50,6 +51,7 @@ class Suggester:
     def prepare(self) -> None:
         """Does the work that the first request would otherwise wait for."""
         load_melody_model()
+        load_ranker()
         _ = self.index
 
     def suggest(
@@ -108,16 +110,16 @@ class Suggester:
             nearest = by_cosine(self.model, draft, span, steering, top)
             return self._assessed(draft, span, list(nearest), list(nearest.values()))
         request = Request(in_context(draft, span), steering, Embedding.of(self.model, draft))
-        performer, found = Performer(request.context, request.locked), list[Candidate]()
+        interpreter, found = Interpreter(request.context, request.locked), list[Candidate]()
 
         def check() -> None:
             progress(STAGE, len(found) / top)
 
-        for choices in rounds(load_melody_model(), self.index, request, check):
+        for picks in rounds(load_melody_model(), self.index, request, check):
             tunes = []
-            for choice in choices[: top - len(found)]:
+            for pick in picks[: top - len(found)]:
                 check()
-                tunes.append(performer.play(choice.tune))
+                tunes.append(interpreter.play(pick.tune))
             found += self._assessed(draft, span, tunes)
             if len(found) == top:
                 break

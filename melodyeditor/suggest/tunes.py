@@ -52,6 +52,14 @@ class Tunes(NamedTuple):
     pitches: Ints
     sizes: Ints
 
+    @staticmethod
+    def of(tunes: Sequence[Tune]) -> "Tunes":
+        sizes = np.array([tune.size for tune in tunes])
+        notes = np.minimum(np.arange(sizes.max()), sizes[:, None] - 1)
+        notes += (np.cumsum(sizes) - sizes)[:, None]
+        steps, pitches = joined(*tunes)
+        return Tunes(steps[notes], pitches[notes], sizes)
+
     @property
     def real(self) -> Mask:
         return np.arange(self.steps.shape[1]) < self.sizes[:, None]
@@ -61,6 +69,11 @@ class Tunes(NamedTuple):
 
     def take(self, rows: Ints | Mask) -> "Tunes":
         return Tunes(self.steps[rows], self.pitches[rows], self.sizes[rows])
+
+    def trimmed(self) -> "Tunes":
+        """Padded no further than the longest needs."""
+        width = self.sizes.max()
+        return Tunes(self.steps[:, :width], self.pitches[:, :width], self.sizes)
 
     def shared_with(self, pitch_by_step: Ints) -> Ints:
         """How many notes of each tune another tune has too."""

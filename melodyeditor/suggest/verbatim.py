@@ -12,7 +12,7 @@ from melodyeditor.music.draft import Draft
 from melodyeditor.music.grid import STEPS
 from melodyeditor.music.notes import Notes, Span, index_at, table
 from melodyeditor.suggest.context import Context, in_context
-from melodyeditor.suggest.performance import Performer
+from melodyeditor.suggest.performance import Interpreter
 from melodyeditor.suggest.steering import Steering
 from melodyeditor.suggest.tunes import Tune
 
@@ -49,11 +49,11 @@ def _sifted(
     if not nearest:
         return
     context = in_context(draft, span, max(notes[-1].onset for notes, _ in nearest) / STEPS)
-    performer = Performer(context, steering.locked)
+    interpreter = Interpreter(context, steering.locked)
     skeleton = structural_notes(context.notes, draft.sheet) if steering.keep_skeleton else ()
     for notes, cosine in nearest:
         steps, _, pitches, _ = table(notes).astype(np.int64).T
-        played = _played(context, performer, Tune(steps, pitches))
+        played = _played(context, interpreter, Tune(steps, pitches))
         if played and _obeys(played, context.notes, (*skeleton, *steering.locked), steering):
             yield played, cosine
 
@@ -68,15 +68,15 @@ def placed(model: Model, draft: Draft, span: Span, row: int) -> Notes:
     pitches += 12 * round(float(level - pitches.mean()) / 12)
     if not np.array_equal(pitches, pitches.clip(0, 127)):
         return ()
-    return _played(context, Performer(context), Tune(steps, pitches))
+    return _played(context, Interpreter(context), Tune(steps, pitches))
 
 
-def _played(context: Context, performer: Performer, phrase: Tune) -> Notes:
+def _played(context: Context, interpreter: Interpreter, phrase: Tune) -> Notes:
     """From the span's first note on. Empty if the span has no room or no tick for some note."""
     steps = phrase.steps + (context.written.steps[0] if context.notes else context.start)
     if not context.playable[context.chart.clipped(steps)].all():
         return ()
-    return performer.play(Tune(steps, phrase.pitches))
+    return interpreter.play(Tune(steps, phrase.pitches))
 
 
 def _obeys(notes: Notes, original: Notes, kept: Notes, steering: Steering) -> bool:

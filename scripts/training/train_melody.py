@@ -126,7 +126,7 @@ def _pitches(
     centre += np.repeat(random.normal(size=len(blocks)), sizes)
     places = pitch_model.places(chart, steps[None], slice(None), centre, usage)
     base, heard = places.base[0], places.heard[0].T
-    heard = np.where(heard < 0, pitch_model.UNKNOWN, (pitches[heard] - base).clip(0, PITCHES - 1))
+    heard = pitch_model.from_base(pitches[heard], base, heard >= 0)
     columns, pointers = pitch_model.history(heard)
     return {
         "columns": np.hstack([places.columns[0], columns.T]).astype(np.int16),

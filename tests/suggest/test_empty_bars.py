@@ -4,9 +4,15 @@ import numpy as np
 import pytest
 
 from melodyeditor.music.edits import melody as edits
-from melodyeditor.music.notes import Note, Span
+from melodyeditor.music.grid import STEPS
+from melodyeditor.music.notes import Note, Span, moved
 from melodyeditor.music.tolerances import EPSILON
 from melodyeditor.progress import Cancelled
+from melodyeditor.suggest.context import in_context
+from melodyeditor.suggest.embedding import Embedding
+from melodyeditor.suggest.melody_model import load_melody_model
+from melodyeditor.suggest.request import Request
+from melodyeditor.suggest.sampling import Templates, sample
 from melodyeditor.suggest.steering import Steering
 
 
@@ -113,3 +119,27 @@ def test_a_request_can_be_cancelled(suggester, topline):
 
     with pytest.raises(Cancelled):
         suggester.suggest(topline[0], Span(0, 32), progress=progress)
+
+
+@pytest.mark.parametrize("introduction", [0, 1, 2])
+def test_new_lines_start_in_step_with_the_songs(opened, sung, introduction):
+    notes = moved([note for note in sung() if note.onset < 16], 4 * introduction)
+    context = in_context(opened(notes), Span(24, 56))
+    assert (context.origin + context.next_line) / STEPS % 16 == 4 * introduction
+
+
+def test_a_tune_comes_back_with_its_chords(suggester, opened, sung):
+    draft = opened([note for note in sung() if note.onset < 32])
+    for candidate in written(suggester, draft, Span(32, 64))[:3]:
+        bars = [(rhythm(candidate.notes, 32 + at, 36 + at), at) for at in range(0, 32, 4)]
+        assert sum(new == rhythm(draft.melody, at, at + 4) for new, at in bars) >= 4
+
+
+def test_echoing_the_silence_before_a_song_is_silence(suggester, opened, sung):
+    draft = opened(moved([note for note in sung() if note.onset < 16], 4))
+    context = in_context(draft, Span(20, 32))
+    request = Request(context, Steering(), Embedding.of(suggester.model, draft))
+    templates = Templates.blank(1, len(context.chart))
+    templates.lags[:] = 8 * context.bar
+    rhythms = sample(load_melody_model(), request, templates, np.random.default_rng(0), lambda: 0)
+    assert not rhythms.struck.any()

@@ -296,3 +296,13 @@ def test_too_many_notes_are_an_obstacle(suggester, opened):
     draft = opened([Note(index / 8, 1 / 8, 60) for index in range(600)])
     found = suggester.suggest(draft, Span(0, 80))
     assert found.obstacle == "Suggestions are made for up to 512 notes at a time"
+
+
+def test_a_pentatonic_song_mostly_stays_so(suggester, opened, sung):
+    def fourths_and_sevenths(notes):
+        draft = opened(notes)
+        pages = (suggester.suggest(draft, span, top=3).candidates for span in draft.phrases[:8])
+        return np.mean([n.pitch % 12 in (5, 11) for page in pages for c in page for n in c.notes])
+
+    pentatonic = [n._replace(pitch={59: 62, 65: 67, 71: 72}.get(n.pitch, n.pitch)) for n in sung()]
+    assert fourths_and_sevenths(pentatonic) < fourths_and_sevenths(sung()) / 2
