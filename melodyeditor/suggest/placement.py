@@ -16,6 +16,7 @@ from melodyeditor.suggest.sampling import Rhythms
 from melodyeditor.suggest.tunes import FREE, Tunes
 
 FOLLOWING = 8  # notes after the span, enough to hear whether a tune prepares the next phrase
+BATCH = 512  # notes at a time, which stay in the cache and take little memory
 UNLIKELY = -8.0  # nats; a note that is less likely is no worse for it
 
 
@@ -65,16 +66,16 @@ class Placement:
     @cached_property
     def pitch_logs(self) -> Floats:
         """The log-probability of each scored note's pitch."""
-        places = self.layout.places
-        tune, note = np.nonzero(self.layout.scored[self.rows])
-        at = self.rows[tune], note
-        heard, base = places.heard[at].T, places.base[at]
-        heard = pitch_model.from_base(self.pitches[tune, heard], base, heard >= 0)
-        embedded = self.model.embed_places(places)[at]
-        logs = self.model.pitch_logs(embedded, places.profiles[at], heard[..., None])[:, 0]
-        sung = pitch_model.from_base(self.pitches[tune, self.layout.first + note], base)
-        found = np.zeros(self.later.shape)
-        found[tune, note] = logs[np.arange(len(sung)), sung]
+        places, found = self.layout.places, np.zeros(self.later.shape)
+        embedded, scored = self.model.embed_places(places), self.layout.scored[self.rows]
+        for batch in np.array_split(np.argwhere(scored), scored.sum() // BATCH + 1):
+            tune, note = batch.T
+            at = self.rows[tune], note
+            heard, base = places.heard[at].T, places.base[at]
+            heard = pitch_model.from_base(self.pitches[tune, heard], base, heard >= 0)
+            logs = self.model.pitch_logs(embedded[at], places.profiles[at], heard[..., None])[:, 0]
+            sung = pitch_model.from_base(self.pitches[tune, self.layout.first + note], base)
+            found[tune, note] = logs[np.arange(len(sung)), sung]
         return np.maximum(found, UNLIKELY)
 
     @cached_property
