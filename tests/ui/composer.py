@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QPoint, QPointF, Qt, QTimer
+from PySide6.QtCore import QPoint, QPointF, QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QContextMenuEvent, QKeySequence, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMenu, QMessageBox
@@ -94,12 +94,14 @@ class Composer:
     def drag(self, widget, start, end, keys=NO_KEYS, button=LEFT):
         window = self.window.windowHandle()  # through the window, so that moves carry the keys
         start, end = (widget.mapTo(self.window, point) for point in (start, end))
-        QTest.mousePress(window, button, keys, start, 500)  # too late to make a double click
-        for point in ((start + end) / 2, end):
-            QTest.mouseEvent(
-                QTest.MouseAction.MouseMove, window, Qt.MouseButton.NoButton, keys, point
-            )
-        QTest.mouseRelease(window, button, keys, end)
+        # The notice that there is no sound would move the roll from under these points.
+        with QSignalBlocker(self.editor.devices._timer):
+            QTest.mousePress(window, button, keys, start, 500)  # too late to make a double click
+            for point in ((start + end) / 2, end):
+                QTest.mouseEvent(
+                    QTest.MouseAction.MouseMove, window, Qt.MouseButton.NoButton, keys, point
+                )
+            QTest.mouseRelease(window, button, keys, end)
         self.settle()
 
     def wheel(self, point, notches, keys=NO_KEYS):
