@@ -148,7 +148,8 @@ def _loose(request: Request, change: float) -> Mask:
     for step, gap in zip(steps[gaps >= BREATH], gaps[gaps >= BREATH], strict=True):
         # A slow tune has long notes that are not breaths, and a busier one needs their room.
         if gap > 1.5 * np.median(gaps) or step == steps[-1]:
-            roomy = change > 0.5 or len(steps) < 4 or request.steering.keep_count
+            is_counted = request.steering.keep_count or request.fewest > 1
+            roomy = change > 0.5 or len(steps) < 4 or is_counted
             room = 1 + min(gap // 2, BREATH) * roomy
             loose[step + room : step + gap + (change < 0.5)] = False
     loose[steps[-1] + BREATH :] = False

@@ -106,3 +106,9 @@ def test_a_line_runs_past_eight_bars_rather_than_start_in_a_word(opened, sung):
     draft = with_words(draft, syllables("-".join("a" * 45), [n.onset for n in draft.melody]))
     [line] = lines_over(draft, range(len(draft.phrases)))
     assert draft.span_of(line).end > 36 and fits(draft, line)
+
+
+def test_a_run_with_a_syllable_to_each_note_still_gets_new_rhythms(suggester, verse):
+    draft = with_words(verse, syllables("la " * 99, [note.onset for note in verse.melody]))
+    page = suggester.suggest(draft, draft.phrases[1]).candidates
+    assert len({tuple(note.onset for note in candidate.notes) for candidate in page}) > 1
