@@ -18,9 +18,9 @@ from melodyeditor.suggest.tunes import FREE, Tunes
 FORBIDDEN = -1e4
 BRIGHTEST = 5  # semitones above the middle of the tune; higher is no better
 SINGABLE_LEAPS = (5, 7, 8, 9, 12)  # semitones
-CHANTING = 0.3  # a song that repeats this share of its notes may do so freely in new bars
+CHANTING = 0.3  # a song that repeats this share of its notes may do so freely
 AT_HOME = 0.35  # the usage of a pitch class that has a sixth of the song's notes
-RETURN_BARS = 8
+RETURN_BARS = 8  # a section; a literal repeat any sooner sounds like copying
 STEEP = 8.0  # nats, for what only a tune with no other way out may do
 
 
