@@ -89,4 +89,4 @@ def _fitted(words: list[Word], targets: Vectors) -> Subwords:
         step = design.T @ errors / (design.sum(axis=0)[:, None] + 0.2)
         vectors += step
         errors -= design @ step
-    return Subwords.summed(keys, vectors)
+    return Subwords.summed(keys, levels(keys, keys), vectors)

@@ -3,7 +3,8 @@
 Each note ends one n-gram at each level: its pitch class, its pitch, the note (pitch and length
 class), the note with the one before, and with the two before. An n-gram's key is a bit field, and
 a coarser one is the same key under a mask. The table holds each n-gram's vector already summed
-with its coarser ones, so a note costs one row: that of the finest n-gram known.
+with its coarser ones, and with those of its contours, so a note costs one row: that of the finest
+n-gram known.
 """
 
 from collections.abc import Mapping, Sequence
@@ -15,12 +16,15 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from melodyeditor.melody2vec.words import LONGEST, Word, playable, unpack
+from melodyeditor.music.harmony.scales import degrees_of
 from melodyeditor.music.notes import Ints
 
 Vectors = NDArray[np.float32]
 
 MASKS = (0xF00_000_000, 0xFF0_000_000, 0xFFF_000_000, 0xFFF_FFF_000, 0xFFF_FFF_FFF)
 _BEFORE_THE_START = 1
+_OCTAVE = 7  # steps of the scale; a wider interval counts as this one
+_WHITENING = 0.75  # at 1, too little is left of what a phrase's company has taught
 # Last note, sixteenth, eighth, dotted eighth, quarter, dotted quarter, longer. Triplets go with
 # their nearest, as the corpora confuse them.
 _LENGTH_CLASSES = np.digitize(np.arange(LONGEST + 1), [1, 5, 8, 11, 15, 21]) + 1
@@ -37,6 +41,24 @@ def finest_ngrams(pitches: Ints, gaps: Ints, starts: Ints) -> Ints:
     earlier = np.roll(previous, 1)
     earlier[starts] = 0
     return np.asarray(notes << 24 | previous << 12 | earlier)
+
+
+def contours(ngrams: Ints) -> Ints:
+    """For each of `ngrams`, four keys that it keeps at any height, or -1 where it is too short:
+    its last move, by direction and by steps of the scale, and then its last two moves."""
+    notes = ngrams >> np.array([[24], [12], [0]]) & 0xFFF
+    octaves, length = notes >> 4 & 0xF, notes[1] & 0xF
+    moves = -np.diff(degrees_of(12 * octaves + (notes >> 8) - 1), axis=0).clip(-_OCTAVE, _OCTAVE)
+    (step, earlier_step), (way, earlier_way) = moves + _OCTAVE, np.sign(moves) + 1
+    keys = np.column_stack(
+        [
+            way << 4 | length,
+            step << 4 | length,
+            earlier_way << 8 | way << 4,
+            earlier_step << 8 | step << 4 | length,
+        ]
+    )
+    return np.where(octaves[[1, 1, 2, 2]].T > 0, np.arange(4) << 12 | keys, -1)
 
 
 def find(keys: Ints, wanted: Ints) -> Ints:
@@ -70,10 +92,10 @@ class Subwords:
     centre: Vectors  # the mean phrase, which all share and which would swamp their cosines
 
     @classmethod
-    def summed(cls, keys: Ints, vectors: Vectors) -> Self:
-        """From each n-gram's own vector."""
+    def summed(cls, keys: Ints, parts: Ints, vectors: Vectors) -> Self:
+        """`parts` has the rows of `vectors` that make up each key, and len(vectors) for none."""
         padded = np.vstack([vectors, np.zeros_like(vectors[:1])])
-        table = sum(padded[rows] for rows in levels(keys, keys).T)
+        table = sum(padded[rows] for rows in parts.T)
         return cls(keys, np.asarray(table, np.float16), padded[-1])
 
     def __add__(self, other: Self) -> Self:
@@ -90,6 +112,16 @@ class Subwords:
         weights = np.bincount(rows, np.repeat(shares, sizes), len(self.rows))
         total = weights.astype(np.float32) @ self.rows + prior * self.centre
         return replace(self, centre=np.asarray(total / (sum(counts.values()) + prior), np.float32))
+
+    def whitened(self, shapes: Sequence[Word]) -> Self:
+        """Stretched until `shapes` vary nearly alike in every direction. Otherwise a cosine tells
+        of little but register and pace, as those say most about a phrase's company."""
+        vectors = self.direction(self.of_shapes(shapes))
+        # As if there were one more along each axis, since a few songs leave most of them unused.
+        variances, axes = np.linalg.eigh(vectors.T @ vectors + np.eye(len(self.centre), dtype="f4"))
+        stretch = axes * (variances.mean() / variances) ** (_WHITENING / 2)
+        table = (self.rows[:-1] @ stretch).astype(np.float16)
+        return replace(self, table=table, centre=self.centre @ stretch)
 
     @cached_property
     def rows(self) -> Vectors:

@@ -54,6 +54,10 @@ class Chart:
         return np.minimum(np.maximum(steps, 0), len(self) - 1)
 
     @cached_property
+    def tonic(self) -> Ints:
+        return (self.scale + 9 * self.minor) % 12
+
+    @cached_property
     def strength(self) -> Ints:
         """4 on a bar line, 3 at the half bar, 2 on a beat, 1 on an eighth, and 0 between."""
         on_beat = self.place % self.beat == 0

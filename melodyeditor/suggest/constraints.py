@@ -8,12 +8,12 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from melodyeditor.music.harmony.scales import LEAP, degrees_of
 from melodyeditor.music.notes import Floats, Ints
 from melodyeditor.suggest.layout import Layout
 from melodyeditor.suggest.pitch_model import BREATH
 from melodyeditor.suggest.proposals import Proposals
-from melodyeditor.suggest.scales import LEAP, degrees_of
-from melodyeditor.suggest.tunes import FREE, Tunes
+from melodyeditor.suggest.tunes import FREE
 
 FORBIDDEN = -1e4
 BRIGHTEST = 5  # semitones above the middle of the tune; higher is no better
@@ -21,6 +21,8 @@ SINGABLE_LEAPS = (5, 7, 8, 9, 12)  # semitones
 CHANTING = 0.3  # a song that repeats this share of its notes may do so freely
 AT_HOME = 0.35  # the usage of a pitch class that has a sixth of the song's notes
 RETURN_BARS = 8  # a section; a literal repeat any sooner sounds like copying
+BORROWED = 0.65  # of a new tune's notes may be those of the bars whose rhythm it has
+LITERAL = 3.0  # times as closely as other lanes follow their proposals
 STEEP = 8.0  # nats, for what only a tune with no other way out may do
 
 
@@ -60,27 +62,16 @@ def mode(layout: Layout) -> Floats:
     return np.asarray(-costs * layout.inside[..., None] * request.context.usage.any())
 
 
-def affinity(layout: Layout) -> Floats:
-    """Towards the pitches that melody2vec hears in the target, so that a similar tune is found."""
-    request, options = layout.request, layout.options[:, None]
-    alone = Tunes(np.zeros_like(options), options, np.ones(len(options), np.int64))
-    cosines = request.embedding.of_tunes(alone, request.shift) @ request.target
-    weight = request.weights.affinity * request.weights.similarity / max(request.count, 3)
-    return np.asarray(weight * (cosines - cosines.max()) * layout.inside[..., None])
-
-
 def cadence(layout: Layout) -> Floats:
     """The last note is a chord tone, and comes home where the original does or the tune ends."""
     request, context = layout.request, layout.request.context
     rows, last = np.arange(len(layout.sizes)), layout.sizes - 1
     steps, classes = layout.steps[rows, last], layout.options % 12
-    tonic = (context.chart.scale[steps] + 9 * context.chart.minor[steps]) % 12
+    tonic = context.chart.tonic[steps]
     written, rests = layout.contour[rows, last], layout.gaps[rows, last] >= context.bar
     in_chord = layout.in_chord[rows, last][:, classes]
     closes = np.where(written == FREE, not context.after.size, rests & (written % 12 == tonic))
-    home = (
-        (classes == tonic[:, None]) * in_chord * closes[:, None] * (1 if context.after.size else 3)
-    )
+    home = (classes == tonic[:, None]) * in_chord * closes[:, None] * context.finality
     scores = np.zeros((*layout.steps.shape, len(classes)))
     scores[rows, last] = request.weights.cadence * (home + in_chord / 2)
     return scores
@@ -103,7 +94,7 @@ def brightness(layout: Layout) -> Floats:
     return np.asarray(weight * height * layout.inside[..., None])
 
 
-BY_PLACE = (singable, harmony, mode, affinity, cadence, register, brightness)
+BY_PLACE = (singable, harmony, mode, cadence, register, brightness)
 
 
 class Beams(NamedTuple):
@@ -232,6 +223,29 @@ class Echo:
         )
 
 
+class Restatement:
+    """A motif that the original sings twice on the same pitches stays at one height."""
+
+    def __init__(self, layout: Layout, proposals: Proposals) -> None:
+        # The note that opens a repeat has no partner, as it is not reached by the same move.
+        partners = np.where(
+            layout.partners < 0, np.roll(layout.partners, -1, 1) - 1, layout.partners
+        )
+        earlier = partners - layout.first
+        within = layout.inside & (earlier >= 0) & (earlier < np.arange(partners.shape[1]))
+        written = np.take_along_axis(layout.contour, earlier * within, axis=1)
+        same = within & (written == layout.contour) & (written != FREE)
+        self._partners, self._options = (partners * same)[proposals.rhythm].T, layout.options
+        self._weight = _by_note(layout.request.weights.restated * same, proposals)
+
+    def scores(self, beams: Beams) -> Floats:
+        partners = self._partners[beams.note]
+        if not partners.any():
+            return np.zeros(1)
+        sung = beams.pitches[partners, np.arange(len(partners))][..., None]
+        return np.asarray(self._weight[beams.note] * ((sung == self._options) - 0.7))
+
+
 class Resemblance:
     """Moving as the original does keeps a tune recognisable at another height."""
 
@@ -295,12 +309,6 @@ class Development:
         return np.asarray(-self._cost * (pitches[..., None] == self._options).sum(axis=0) ** 2)
 
 
-BORROWED = 0.5  # of a new tune's notes may be those of the bars whose rhythm it has
-
-
-LITERAL = 3.0  # times as closely as other lanes follow theirs
-
-
 class Guidance:
     """Following the lane's proposal, in its pitches or at least in its moves."""
 
@@ -329,6 +337,7 @@ BY_HISTORY: tuple[type[Constraint], ...] = (
     Resolution,
     Movement,
     Echo,
+    Restatement,
     Resemblance,
     Novelty,
     Development,

@@ -10,12 +10,12 @@ import numpy as np
 from melodyeditor.errors import UserError
 from melodyeditor.music.draft import Draft
 from melodyeditor.music.grid import STEPS
+from melodyeditor.music.harmony.scales import LEAP
 from melodyeditor.music.notes import Floats, Ints, Notes, Span, index_at, table, within
 from melodyeditor.music.tolerances import EARLY, EPSILON
 from melodyeditor.suggest.chart import Chart, Mask
 from melodyeditor.suggest.pitch_model import usage_of
 from melodyeditor.suggest.rhythm_model import GAPS, Habits, pace_of
-from melodyeditor.suggest.scales import LEAP
 from melodyeditor.suggest.tunes import Tune, joined
 
 MOST_NOTES, MOST_QUARTERS = 512, 512  # in one request, which bounds its time and memory
@@ -123,6 +123,12 @@ class Context:
         """The step by which the last note is measured: that of the next, unless it is far off."""
         following = self.after.steps[:1]
         return int(following[0]) if following.size and following[0] < self.end + GAPS else self.end
+
+    @cached_property
+    def finality(self) -> int:
+        """How much its ending matters: more if no tune follows, and most if no chord does."""
+        chords = self.chart.tones[self.end :] * self.chart.changes[self.end :]
+        return 1 if self.after.size else 4 if chords.any() else 10
 
     @cached_property
     def echoes(self) -> Ints:

@@ -12,8 +12,8 @@ from melodyeditor.suggest.tunes import FREE, Tune, Tunes
 
 PAGE = 10
 # What a tune loses for each one on the page that it is like, in nats times the root of its length.
-SAME_NOTES, SAME_SHAPE, SAME_RHYTHM = 1.5, 0.5, 0.3
-NEAR_COPY = 0.67  # of the original's notes
+SAME_NOTES, SAME_SHAPE, SAME_RHYTHM = 1.5, 2.0, 0.3
+NEAR_COPY = 0.55  # of the original's notes
 # The fewest new rhythms by each place on the page. A longer tune bears them better.
 NEW_RHYTHMS = (
     (0, 0, 0, 0, 0, 1, 2, 2, 3, 4),

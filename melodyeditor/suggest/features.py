@@ -8,59 +8,60 @@ from typing import NamedTuple
 import numpy as np
 
 from melodyeditor.melody2vec.subwords import Vectors
+from melodyeditor.music.harmony.scales import FIFTH, LEAP, OCTAVE, THIRD, degrees_of
 from melodyeditor.music.notes import Floats, Ints
 from melodyeditor.suggest.placement import Placement
+from melodyeditor.suggest.repetition import BARS_BACK, FIGURE, Repetition
 from melodyeditor.suggest.rhythm_model import GAPS
-from melodyeditor.suggest.scales import degrees_of
-from melodyeditor.suggest.tunes import FREE, joined
+from melodyeditor.suggest.tunes import FREE
 
 Named = dict[str, np.ndarray]
 
 NEAR = 12  # notes either side, whose height a tune is heard against
 RECENT = 6  # notes, over which a tune may be heard to circle
-LONG_GAP = 36  # steps; a motif is the same whichever longer gap it has
-THIRD, OCTAVE = 3, 12  # semitones; a note that moves further is no more audibly new, or wide
 
 
 class TuneFeatures(NamedTuple):
-    notes: Vectors  # by tune, note and feature
+    notes: Vectors  # by note of all the tunes, laid end to end, and feature
     whole: Vectors  # by tune and feature
     sizes: Ints
 
 
 def features(placed: Placement) -> TuneFeatures:
-    notes = _motion(placed) | _harmony(placed) | _shape(placed) | _motifs(placed)
-    whole = _outline(placed, notes) | _answers(placed) | _change(placed)
-    by_note, by_tune = (
-        np.stack(np.broadcast_arrays(*named.values()), axis=-1, dtype=np.float32)
-        for named in (notes, whole)
-    )
-    return TuneFeatures(by_note, by_tune, placed.tunes.sizes)
+    tunes = placed.tunes
+    repetition = Repetition(placed.layout.request.context, tunes)
+    notes = _motion(placed) | _harmony(placed) | _shape(placed) | _bars(repetition)
+    notes |= _departures(placed)
+    whole = _outline(placed, notes) | _answers(repetition) | _change(placed, notes)
+    by_note = _table(notes, tunes.real.shape)[:, tunes.real]
+    return TuneFeatures(by_note.T, _table(whole, tunes.sizes.shape).T, tunes.sizes)
 
 
 def _motion(placed: Placement) -> Named:
     """How each note is reached and left, in pitch and in time."""
     layout, tunes, count = placed.layout, placed.tunes, placed.tunes.pitches.shape[1]
+    context = layout.request.context
     reached, left = placed.moves[:, placed.own], _next(placed.moves)[:, placed.own]
-    before, after = layout.gaps_before[placed.rows, :count], layout.gaps[placed.rows, :count]
     goes_on = _next(placed.pitches != FREE)[:, placed.own]
-    after = np.where(goes_on, after, layout.request.context.end - tunes.steps).clip(1, GAPS)
+    length = np.where(goes_on, layout.gaps[placed.rows, :count], context.end - tunes.steps)
     return {
         "likelihood": placed.pitch_logs[:, :count],
         "likelihood of the next": _next(placed.pitch_logs)[:, :count],
-        "likelihood of the gap": placed.gap_logs[:, :count],
         "repeated": reached == 0,
+        "reached by step": (reached != 0) & (np.abs(reached) < THIRD),
         "reached by": np.minimum(np.abs(reached), OCTAVE),
         "reached upwards": np.sign(reached),
         "repeats": (left == 0) & goes_on,
         "left by a semitone": np.abs(left) == 1,
-        "left by a third": np.isin(np.abs(left), (3, 4)),
+        "left by a third": (np.abs(left) >= THIRD) & (np.abs(left) < LEAP),
         "left by": np.minimum(np.abs(left), OCTAVE),
         "left upwards": np.sign(left),
         "in a run": reached * left > 0,
         "there and back": (reached == -left) & (left != 0),
-        "length": np.log2(after),
-        "longer than the last": np.sign(after - before),
+        "between leaps": np.minimum(np.abs(reached), np.abs(left)) >= LEAP,
+        "length": np.log2(length.clip(1, GAPS)),
+        "held over a change": context.chart.until_change[tunes.steps] < length - 6,
+        "the song's pace": np.log(context.habits.pace),
     }
 
 
@@ -70,7 +71,7 @@ def _harmony(placed: Placement) -> Named:
     at, classes = (placed.rows[:, None], notes), pitches % 12
     in_chord, foreign = layout.in_chord[*at, classes], ~layout.in_key[*at, classes]
     off_chord, prominence = 1 - in_chord, layout.prominence[at]
-    over_root = (pitches - chart.root[steps]) % 12
+    over_root, in_scale = (pitches - chart.root[steps]) % 12, (pitches - chart.scale[steps]) % 12
     earlier, later = (
         chart.tones[chart.clipped(steps + gap)]
         for gap in (-layout.gaps_before[at], layout.gaps[at])
@@ -79,6 +80,7 @@ def _harmony(placed: Placement) -> Named:
     return {
         "prominence": prominence,
         "on the bar line": chart.place[steps] == 0,
+        "strength": chart.strength[steps],
         "off the chord": off_chord,
         "prominently so": off_chord * prominence,
         "as the example is": off_chord * layout.tension[at],
@@ -90,126 +92,148 @@ def _harmony(placed: Placement) -> Named:
         "the chord's accidental": in_chord * foreign,
         "an accidental that resolves": foreign & (left == 1),
         "new with this chord": in_chord * (earlier >> classes & 1 == 0),
-        "usual in the song": layout.request.context.usage[(pitches - chart.scale[steps]) % 12],
+        "usual in the song": layout.request.context.usage[in_scale],
         "root": in_chord * (over_root == 0),
-        "third": in_chord * np.isin(over_root, (3, 4)),
+        "third": in_chord * ((over_root == 3) | (over_root == 4)),
         "sixth or seventh": in_chord * (over_root >= 9),
+        **{f"{interval} over the root": over_root == interval for interval in (2, 5, 7, 9)},
+        **{f"{interval} in the scale": in_scale == interval for interval in (0, 5, 9, 11)},
         "before a change": changes,
-        "steps into it": changes & np.isin(left, (1, 2)),
+        "steps into it": changes & (left > 0) & (left < THIRD),
     }
 
 
 def _shape(placed: Placement) -> Named:
     """Where each note stands in the tune."""
-    request, (_, pitches, sizes) = placed.layout.request, placed.tunes
+    request, (steps, pitches, sizes) = placed.layout.request, placed.tunes
     context, notes = request.context, np.arange(pitches.shape[1])
     near = np.r_[context.before.pitches[-NEAR:], context.after.pitches[:NEAR], request.centre]
     recent = np.maximum(placed.layout.first + notes - np.arange(RECENT)[:, None], 0)
-    uses = _counts(pitches, pitches, placed.tunes.real)
+    codes = pitches + 128 * np.arange(len(sizes))[:, None]
+    sounding = placed.layout.notes_sounding(context.bar)[placed.rows, : len(notes)]
+    earlier = np.take_along_axis(placed.pitches, sounding, axis=1)
     return {
         "first": notes == 0,
         "last": notes == sizes[:, None] - 1,
+        "through": (steps - context.start) / (context.end - context.start),
+        "ends a line": (steps - context.first_bar) // context.bar % 4 == 3,
         "peak": pitches == pitches.max(axis=1, keepdims=True),
         "height": pitches - near.mean(),
-        "above its surroundings": np.clip(pitches - near.max(), 0, 5),
-        "uses of its pitch": uses / np.sqrt(sizes[:, None]),
+        "above its surroundings": np.clip(pitches - near.max(), 0, LEAP),
+        "uses of its pitch": np.bincount(codes[placed.tunes.real])[codes] / np.sqrt(sizes[:, None]),
         "recent range": np.minimum(np.ptp(placed.pitches[:, recent], axis=1), OCTAVE),
+        "as a bar before": pitches == earlier,
+        "from a bar before": np.minimum(np.abs(pitches - earlier), OCTAVE),
+        "in new bars": np.array(not request.example.size),
+        "nothing follows": np.array(not context.after.size),
     }
 
 
-def _motifs(placed: Placement) -> Named:
-    """Whether the figure that each note ends is heard in the song nearby, or again in the tune."""
-    layout, pitches, context = placed.layout, placed.pitches, placed.layout.request.context
-    gaps = np.minimum(np.diff(layout.onsets, prepend=-GAPS), LONG_GAP)[placed.rows]
-    shifts = np.diff(degrees_of(pitches - context.chart.scale[context.start]), prepend=0)
-    inside = np.zeros(pitches.shape, bool)
-    inside[:, placed.own] = placed.tunes.real
-    found = {}
-    for name, detail, length in (
-        ("rhythm", 0, 3),
-        ("contour", np.sign(shifts), 3),
-        ("motif", shifts, 2),
-        ("notes", pitches, 3),
-    ):
-        notes = gaps * 2**8 + detail
-        figures = np.sum([np.roll(notes, back, axis=1) << 14 * back for back in range(length)], 0)
-        own = figures[:, placed.own]
-        found[f"{name} of the song"] = _counts(own, figures, ~inside & (pitches != FREE)) > 0
-        found[f"{name} that returns"] = _counts(own, own, placed.tunes.real) > 1
-    return found
+def _bars(repetition: Repetition) -> Named:
+    """How each note's bar repeats another."""
+    context, sizes, rhythm = repetition.context, repetition.bar_sizes, repetition.rhythm
+    is_figure, is_close = sizes >= FIGURE, np.abs(BARS_BACK) <= 2
+    literal = repetition.in_bar(repetition.literal) / sizes * is_figure
+    copy, same_rhythm = (literal == 1) & (rhythm == 1), (rhythm == 1) & is_figure
+    sequence = repetition.throughout_bar(repetition.parallel) & ~copy
+    same_contour = repetition.throughout_bar(repetition.same_direction).any(axis=0)
+    parallel = repetition.parallel
+    restated = same_rhythm & repetition.literal & repetition.same_chord
+    return {
+        "notes in the bar": np.log(sizes * context.habits.pace / context.bar),
+        "rhythm of the next bar": (rhythm * (np.abs(BARS_BACK) == 1)).max(axis=0),
+        "rhythm of the song": (rhythm * repetition.in_song).max(axis=0),
+        "rhythm that returns": (rhythm == 1).any(axis=0),
+        "uses of the rhythm": (rhythm == 1).sum(axis=0),
+        "contour": same_contour,
+        "rhythm without contour": same_rhythm.any(axis=0) & ~same_contour,
+        "sequence": sequence.any(axis=0),
+        "close sequence": (sequence & is_close).any(axis=0),
+        "copy": copy.any(axis=0),
+        "close copy": (copy & is_close).any(axis=0),
+        "copied notes": literal.max(axis=0),
+        "restated with its chord": restated.any(axis=0),
+        "note of the song": (repetition.literal & repetition.in_song).any(axis=0),
+        "parallel": parallel.any(axis=0),
+        "parallel moves": (repetition.in_bar(parallel) / sizes * is_figure).max(axis=0),
+        "amid parallel moves": (parallel & _next(parallel) & _next(_next(parallel))).any(axis=0),
+    }
+
+
+def _departures(placed: Placement) -> Named:
+    """Of each note from the example. All are 0 if there is none."""
+    request, (steps, pitches, _) = placed.layout.request, placed.tunes
+    known, scale = placed.contour != FREE, request.context.chart.scale[steps]
+    apart = (pitches - placed.contour) * known
+    shifts = degrees_of(pitches - scale) - degrees_of(placed.contour - scale)
+    return {
+        "kept": known & (apart == 0),
+        "moved by": np.minimum(np.abs(apart), FIFTH),
+        "moved upwards": np.sign(apart),
+        "moves as the example": known & (np.diff(shifts, prepend=shifts[:, :1] + 1) == 0),
+        "onset of the example": np.isin(steps, request.example.steps),
+    }
 
 
 def _outline(placed: Placement, notes: Named) -> Named:
     request, tunes = placed.layout.request, placed.tunes
-    real, root = tunes.real, np.sqrt(tunes.sizes)
-    density, lengths = np.log(tunes.sizes / request.count), np.sort(notes["length"] * real)
-    next_note = np.arange(placed.later.shape[1]) == tunes.sizes[:, None]
+    context, real, root = request.context, tunes.real, np.sqrt(tunes.sizes)
+    density, last = np.log(tunes.sizes / request.count), tunes.steps[:, -1]
+    ending = np.minimum((context.end - last) / context.bar, 1) * (not request.example.size)
     return {
+        "size": np.log(tunes.sizes),
         "density": density,
         "unusual density": np.abs(density),
         "range": np.ptp(tunes.pitches, axis=1) / root,
-        "top": (notes["above its surroundings"] * real).max(axis=1),
-        "prominence of the peak": (notes["prominence"] * notes["peak"] * real).max(axis=1),
         "commonest pitch": notes["uses of its pitch"].max(axis=1) / root,
         "widest leap": (notes["reached by"] * real)[:, 1:].max(axis=1, initial=0),
-        "note values": (np.diff(lengths, prepend=0) > 0).sum(axis=1) / root,
-        "likelihood of later pitches": (placed.pitch_logs * placed.later).sum(axis=1),
-        "likelihood of later gaps": (placed.gap_logs * placed.later).sum(axis=1),
-        "likelihood of the last gap": (placed.gap_logs * next_note).sum(axis=1),
+        "least likely note": (notes["likelihood"] * real).min(axis=1),
+        "likelihood of later notes": placed.later_logs,
+        "rest before the song goes on": ending * bool(context.after.size),
+        "rest at the end": ending * (not context.after.size),
+        "ends on the tonic": tunes.pitches[:, -1] % 12 == context.chart.tonic[last],
+        "in new bars": notes["in new bars"],
     }
 
 
-def _answers(placed: Placement) -> Named:
-    """How far it follows the likeliest of the bars nearby, at the same place in them."""
-    context, tunes = placed.layout.request.context, placed.tunes
-    song = joined(context.before, context.after).by_step(len(context.chart))
-    there = song[context.chart.clipped(tunes.steps - context.echoes[:, None, None])]
-    struck, scale = (there != FREE) & tunes.real, context.chart.scale[tunes.steps]
-    apart = degrees_of(there - scale) - degrees_of(tunes.pitches - scale)
-    parallel = struck[..., 1:] & struck[..., :-1] & (np.diff(apart) == 0)
+def _answers(repetition: Repetition) -> Named:
+    """How far the whole tune follows the song, at the distance where it does so most."""
     return {
-        "answers in rhythm": struck.sum(axis=2).max(axis=0) / tunes.sizes,
-        "answers in sequence": parallel.sum(axis=2).max(axis=0) / tunes.sizes,
+        f"answers in {name}": (marks & repetition.in_song).sum(axis=2).max(axis=0)
+        / repetition.tunes.sizes
+        for name, marks in (("rhythm", repetition.struck), ("sequence", repetition.parallel))
     }
 
 
-def _change(placed: Placement) -> Named:
-    """From the example. All are 0 if there is none."""
-    request, tunes = placed.layout.request, placed.tunes
-    example, real = request.example, tunes.real
-    contour = placed.layout.contour[placed.rows, : real.shape[1]]
-    known = real & (contour != FREE)
-    scale = request.context.chart.scale[tunes.steps]
-    new, old = (np.diff(degrees_of(pitches - scale)) for pitches in (tunes.pitches, contour))
+def _change(placed: Placement, notes: Named) -> Named:
+    """Of the whole tune from the example. All are 0 if there is none."""
+    request, tunes, contour = placed.layout.request, placed.tunes, placed.contour
+    example, known = request.example, tunes.real & (contour != FREE)
+    new, old = np.diff(tunes.pitches), np.diff(contour)
     paired, apart = known[:, 1:] & known[:, :-1], tunes.pitches - contour
-    onsets = (np.isin(tunes.steps, example.steps) & real).sum(axis=1)
-    onsets = onsets / np.maximum(tunes.sizes, example.size)
+    onsets = (notes["onset of the example"] & tunes.real).sum(axis=1)
     return {
-        "audibly other": _mean(np.minimum(np.abs(apart), THIRD), known),
+        "audibly other": placed.contrast,
         "far": _mean(np.abs(apart), known),
         "higher": _mean(apart, known),
-        "same onsets": onsets,
-        "same rhythm": onsets == 1,
+        "same rhythm": onsets == np.maximum(tunes.sizes, example.size),
         "same directions": _mean(np.sign(new) == np.sign(old), paired),
         "other repeated notes": _mean((new == 0) != (old == 0), paired),
-        "other leaps": _mean((np.abs(new) > 2) != (np.abs(old) > 2), paired),
+        "other leaps": _mean((np.abs(new) >= LEAP) != (np.abs(old) >= LEAP), paired),
         "same last note": np.isin(tunes.pitches[:, -1], example.pitches[-1:]),
-        "other range": np.abs(np.ptp(tunes.pitches, axis=1) - np.ptp(example.pitches))
-        if example.size
-        else np.zeros(1),
     }
+
+
+def _table(named: Named, shape: tuple[int, ...]) -> Vectors:
+    table = np.empty((len(named), *shape), np.float32)
+    for row, values in zip(table, named.values(), strict=True):
+        row[:] = values
+    return table
 
 
 def _next(values: np.ndarray) -> np.ndarray:
     """Each note's follower's, and 0 for the last."""
-    return np.concatenate([values[:, 1:], np.zeros_like(values[:, :1])], axis=1)
-
-
-def _counts(wanted: Ints, among: Ints, counted: np.ndarray) -> Ints:
-    """How often each of `wanted` is among the counted values of its own row."""
-    apart = np.arange(len(wanted))[:, None] << 48  # so that one search serves every row
-    values, keys = np.sort((among + apart)[counted]), wanted + apart
-    return np.searchsorted(values, keys, "right") - np.searchsorted(values, keys)
+    return np.concatenate([values[..., 1:], np.zeros_like(values[..., :1])], axis=-1)
 
 
 def _mean(values: np.ndarray, counted: np.ndarray) -> Floats:

@@ -17,15 +17,14 @@ FORMS = ((0, 1, 0, 3), (0, 0, 2, 0), (0, 1, 0, 0), (0, 0, 2, 2), (0, 1, 2, 0))
 SECTIONS = (0, 1, 0, 2)  # the same for four groups of units: A A B A
 UNIT_NOTES = 4  # a unit is two bars, or four if two would have fewer notes than this
 IN_STEP = 0.7  # of forms, whose lines start in step with the song's and not with the span
-PARALLEL = 0.3  # of forms, whose first two units answer two units of the song
+PARALLEL = 0.4  # of forms, whose first two units or more answer as many of the song
 DEVELOPED = 0.4  # of repeats, which end in their own way
 RESTS = 0.5  # of lines that another follows, which come to rest and do not run on
 ON_TIME = 0.7  # of their last notes; the others may come early, as in pop
 # Log-odds for where a unit takes its rhythm from.
-SOURCES = {1: -1, 2: -0.5, 3: -2, 4: 0, -1: -1, -2: -0.3, -4: -1}  # by units back
+SOURCES = {0.5: -2, 1: -1, 2: -0.5, 3: -2, 4: 0, -1: -1, -2: -0.3, -4: -1}  # by units back
 SAME_CHORDS = 4.0  # more, where those bars have the same chords
 IDEA = 4.0  # more, for an idea that the composer has just written
-NEW = 1.0  # for a rhythm of its own
 FORM = 1.0  # more, for what the form asks
 
 
@@ -57,13 +56,15 @@ class _Forms:
         upbeat = int(random.choice([0, 0, STEPS, context.bar // 2]))
         forms = random.integers(len(FORMS), size=len(self._sources))
         parallel = self._draw(self._parallels) if random.random() < PARALLEL else 0
+        alike = random.choice([2, 2, 3, len(forms)])
         for number, (start, sources) in enumerate(self._sources.items()):
             group, place = divmod(max(start - self.opening, 0) // unit, 4)
             lag = unit * (4 * SECTIONS[group % 4] or FORMS[forms[group]][place])
-            if parallel and number < 2:
+            if parallel and number < alike:
                 lag = parallel
             else:
-                lag = self._draw(sources | {0: NEW} | {lag: sources.get(lag, NEW) + FORM})
+                new = self.request.weights.new_figure
+                lag = self._draw(sources | {0: new} | {lag: sources.get(lag, new) + FORM})
             copied = unit // 2 if random.random() < DEVELOPED else unit
             first = max(start - upbeat * bool(number), 0)
             lags[first : start + unit] = 0
@@ -131,13 +132,14 @@ class _Forms:
             return context.chart.tones.take(first + np.arange(unit), mode="clip")
 
         for units, odds in SOURCES.items():
-            there = start - units * unit
+            lag = int(units * unit)
+            there = start - lag
             notes = ((steps >= there) & (steps < there + unit)).sum()
             is_new = context.first_bar <= there < context.end
-            if units > 0 if is_new else notes >= 2:
+            if (units > 0 if is_new else notes >= 2) and lag % context.bar == 0:
                 same = float((chords(there) == chords(start)).mean())
                 is_idea = context.idea and units == 1 and not is_new
-                found[units * unit] = odds + SAME_CHORDS * same**2 + IDEA * is_idea
+                found[lag] = odds + SAME_CHORDS * same**2 + IDEA * is_idea
         return found
 
     def _draw(self, lags: dict[int, float]) -> int:

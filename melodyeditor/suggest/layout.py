@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
+from melodyeditor.music.harmony.scales import IN_SCALE
 from melodyeditor.music.notes import Floats, Ints
 from melodyeditor.suggest import pitch_model
 from melodyeditor.suggest.chart import CHORD_TONES, Mask
 from melodyeditor.suggest.request import Request
 from melodyeditor.suggest.rhythm_model import GAPS
 from melodyeditor.suggest.sampling import Rhythms
-from melodyeditor.suggest.scales import IN_SCALE
 from melodyeditor.suggest.tunes import FREE
 
 JOINED = 3  # notes after the span whose likelihood counts, which is what makes a tune lead on
@@ -157,10 +157,15 @@ class Layout:
 
     def notes_back(self, lags: Ints | int) -> Ints:
         """The note, counted as in `onsets`, that starts `lags` steps before each, or -1."""
-        apart = np.arange(len(self.steps))[:, None] * 2**32  # so that one search serves every row
-        onsets, wanted = (self.onsets + apart).ravel(), self.steps + apart - lags
-        found = np.searchsorted(onsets[:-1], wanted)
-        return np.where(onsets[found] == wanted, found % self.onsets.shape[1], -1)
+        found = self.notes_sounding(lags)
+        return np.where(np.take_along_axis(self.onsets, found, 1) == self.steps - lags, found, -1)
+
+    def notes_sounding(self, lags: Ints | int) -> Ints:
+        """The last to have started by then, or the first of all."""
+        rows = np.arange(len(self.steps))[:, None]
+        apart = rows * 2**32  # so that one search serves every row
+        found = np.searchsorted((self.onsets + apart).ravel(), self.steps + apart - lags, "right")
+        return np.asarray(np.maximum(found - 1 - rows * self.onsets.shape[1], 0))
 
     @cached_property
     def contour(self) -> Ints:

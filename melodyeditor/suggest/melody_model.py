@@ -10,7 +10,7 @@ from melodyeditor.melody2vec.subwords import Vectors
 from melodyeditor.music.notes import Ints
 from melodyeditor.paths import MODELS
 from melodyeditor.suggest import pitch_model, rhythm_model
-from melodyeditor.suggest.pitch_model import MOVES, PITCHES, POINTERS
+from melodyeditor.suggest.pitch_model import MOVES, PITCHES, PROFILES, Places
 
 BUNDLED = MODELS / "melody.npz"
 
@@ -42,34 +42,43 @@ class Network:
 
 
 @dataclass(frozen=True, eq=False)
+class Listener:
+    """The pitch network, ready for any tunes in some rhythms."""
+
+    network: Network
+    places: Places
+    embedded: Vectors  # the part of its input that all tunes of a rhythm share
+
+    def logs(self, rhythm: Ints, note: Ints | int, pitches: Ints, tune: Ints) -> Vectors:
+        """For a `note` of each `tune`, the log-probability of every pitch from the base up.
+        `pitches` is by tune and note."""
+        places, rows = self.places, np.arange(len(tune))[:, None]
+        notes = places.heard[rhythm, note].T
+        heard = pitch_model.from_base(pitches[tune, notes], places.base[rhythm, note], notes >= 0)
+        columns, pointers = pitch_model.history(heard)
+        outputs = self.network.outputs(self.network.embedded(columns) + self.embedded[rhythm, note])
+        by_move = np.zeros((len(rows), MOVES + 1), np.float32)
+        by_move[:, :MOVES] = outputs[:, PITCHES : PITCHES + MOVES]
+        scores = by_move.take(pitch_model.MOVE[heard[0]] + (MOVES + 1) * rows)
+        scores += np.bincount(
+            (pointers.T + (PITCHES + 1) * rows).ravel(),
+            outputs[:, PITCHES + MOVES : -PROFILES].ravel(),
+            scores.size,
+        ).reshape(scores.shape)
+        by_class = np.einsum("np,npc->nc", outputs[:, -PROFILES:], places.profiles[rhythm, note])
+        by_pitch = outputs[:, :PITCHES] + np.tile(by_class, PITCHES // 12)
+        return _log_softmax(scores[:, :PITCHES] + by_pitch)
+
+
+@dataclass(frozen=True, eq=False)
 class MelodyModel:
     pitch: Network
     rhythm: Network
 
-    def embed_places(self, places: pitch_model.Places) -> Vectors:
-        """The part of the pitch network's input that all tunes of one rhythm share."""
+    def listening(self, places: Places) -> "Listener":
         profiles = places.profiles.reshape(*places.base.shape, -1)
-        columns = np.moveaxis(places.columns, -1, 0)
-        return self.pitch.embedded(columns) + self.pitch.linear("profiles", profiles)
-
-    def pitch_logs(self, place: Vectors, profiles: Vectors, heard: Ints) -> Vectors:
-        """The log-probability of each pitch, by place and by tune. `heard` is by note heard, then
-        by place and tune."""
-        columns, pointers = pitch_model.history(heard)
-        outputs = self.pitch.outputs(self.pitch.embedded(columns) + place[:, None])
-        by_class = outputs[..., -pitch_model.PROFILES :] @ profiles
-        outputs = outputs.reshape(-1, outputs.shape[-1])
-        rows = np.arange(len(outputs))
-        by_move = np.zeros((len(rows), MOVES + 1), np.float32)
-        by_move[:, :MOVES] = outputs[:, PITCHES : PITCHES + MOVES]
-        scores = by_move.take(pitch_model.MOVE[heard[0].ravel()] + (MOVES + 1) * rows[:, None])
-        scores += np.bincount(
-            (pointers.reshape(POINTERS, -1).T + (PITCHES + 1) * rows[:, None]).ravel(),
-            outputs[:, PITCHES + MOVES : -pitch_model.PROFILES].ravel(),
-            scores.size,
-        ).reshape(scores.shape)
-        scores = (scores[:, :PITCHES] + outputs[:, :PITCHES]).reshape(*heard.shape[1:], PITCHES)
-        return _log_softmax(scores + np.tile(by_class, PITCHES // 12))
+        embedded = self.pitch.embedded(np.moveaxis(places.columns, -1, 0))
+        return Listener(self.pitch, places, embedded + self.pitch.linear("profiles", profiles))
 
     def gap_logs(self, columns: Ints, profiles: Vectors) -> Vectors:
         """The log-probability of each gap from one step up, given `rhythm_model.inputs`."""

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from melodyeditor.music.harmony.scales import degrees_of
 from melodyeditor.music.notes import Ints
 from melodyeditor.suggest.context import Context
-from melodyeditor.suggest.scales import degrees_of
 from melodyeditor.suggest.tunes import Tune, joined
 
 HALF_BARS = (2, 4, 8, 1, 16)  # how far apart a motif and its repeat may lie

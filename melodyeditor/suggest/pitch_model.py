@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from melodyeditor.melody2vec.subwords import Vectors
+from melodyeditor.music.harmony.scales import degrees_of, pitches_of
 from melodyeditor.music.notes import Floats, Ints
 from melodyeditor.suggest.chart import BAR_POSITIONS, CHORD_TONES, NO_CHORD, Chart, Mask
-from melodyeditor.suggest.scales import degrees_of, pitches_of
 
 PITCHES = 48
 UNKNOWN = PITCHES  # in place of the pitch of a note that is not there

@@ -6,16 +6,16 @@ from typing import Self
 
 import numpy as np
 
+from melodyeditor.music.harmony.scales import THIRD
 from melodyeditor.music.notes import Floats, Ints
-from melodyeditor.suggest import pitch_model, rhythm_model
-from melodyeditor.suggest.chart import Mask
+from melodyeditor.suggest import pitch_model
 from melodyeditor.suggest.layout import Layout
 from melodyeditor.suggest.melody_model import MelodyModel
 from melodyeditor.suggest.request import Request
 from melodyeditor.suggest.sampling import Rhythms
 from melodyeditor.suggest.tunes import FREE, Tunes
 
-FOLLOWING = 8  # notes after the span, enough to hear whether a tune prepares the next phrase
+FOLLOWING = (5, 12)  # notes that are heard after a span: as many as it has, within these
 BATCH = 512  # notes at a time, which stay in the cache and take little memory
 UNLIKELY = -8.0  # nats; a note that is less likely is no worse for it
 
@@ -38,7 +38,8 @@ class Placement:
         unplanned = Rhythms(struck, np.zeros(struck.shape, np.int64), np.zeros(len(struck)))
         rows = np.array([order[steps.tobytes()] for steps in tunes.steps])
         tunes = tunes.trimmed()
-        return cls(model, Layout(request, unplanned, FOLLOWING), tunes, rows)
+        following = round(np.clip(request.count, *FOLLOWING))
+        return cls(model, Layout(request, unplanned, following), tunes, rows)
 
     @cached_property
     def own(self) -> slice:
@@ -59,38 +60,32 @@ class Placement:
         return np.where(pitches == FREE, 0, np.diff(pitches, prepend=pitches[:, :1]))
 
     @cached_property
-    def later(self) -> Mask:
-        """Which of the scored notes come after the span."""
-        return (self.layout.scored & ~self.layout.inside)[self.rows]
-
-    @cached_property
     def pitch_logs(self) -> Floats:
         """The log-probability of each scored note's pitch."""
-        places, found = self.layout.places, np.zeros(self.later.shape)
-        embedded, scored = self.model.embed_places(places), self.layout.scored[self.rows]
+        places, scored = self.layout.places, self.layout.scored[self.rows]
+        listener, found = self.model.listening(places), np.zeros(scored.shape)
         for batch in np.array_split(np.argwhere(scored), scored.sum() // BATCH + 1):
             tune, note = batch.T
-            at = self.rows[tune], note
-            heard, base = places.heard[at].T, places.base[at]
-            heard = pitch_model.from_base(self.pitches[tune, heard], base, heard >= 0)
-            logs = self.model.pitch_logs(embedded[at], places.profiles[at], heard[..., None])[:, 0]
+            logs = listener.logs(self.rows[tune], note, self.pitches, tune)
+            base = places.base[self.rows[tune], note]
             sung = pitch_model.from_base(self.pitches[tune, self.layout.first + note], base)
             found[tune, note] = logs[np.arange(len(sung)), sung]
         return np.maximum(found, UNLIKELY)
 
     @cached_property
-    def gap_logs(self) -> Floats:
-        """The log-probability of the gap before each scored note."""
-        layout, context = self.layout, self.layout.request.context
-        struck = layout.rhythms.struck.copy()
-        struck[:, context.before.steps] = struck[:, context.after.steps] = True
-        row, note = np.nonzero(layout.scored)
-        recent = rhythm_model.recent_onsets(layout.onsets)[
-            row, np.maximum(layout.first + note - 1, 0)
-        ]
-        inputs = rhythm_model.inputs(context.chart, context.habits, struck, row, recent)
-        gaps = layout.gaps_before[row, note].clip(1, rhythm_model.GAPS)
-        found = np.zeros(layout.scored.shape)
-        found[row, note] = self.model.gap_logs(*inputs)[np.arange(len(gaps)), gaps - 1]
-        found[:, 0] *= layout.first > 0  # a song's first note has no gap before it
-        return np.maximum(found, UNLIKELY)[self.rows]
+    def later_logs(self) -> Floats:
+        """That of the notes after the span, together."""
+        later = (self.layout.scored & ~self.layout.inside)[self.rows]
+        return np.asarray((self.pitch_logs * later).sum(axis=1))
+
+    @cached_property
+    def contour(self) -> Ints:
+        """The example's pitch at each of the tune's notes, or FREE."""
+        return self.layout.contour[self.rows, : self.tunes.pitches.shape[1]]
+
+    @cached_property
+    def contrast(self) -> Floats:
+        """How audibly each tune departs from the example: 1 if every note moves a third."""
+        known = self.tunes.real & (self.contour != FREE)
+        moved = np.minimum(np.abs(self.tunes.pitches - self.contour) / THIRD, 1)
+        return np.asarray((moved * known).sum(axis=1) / self.tunes.sizes)

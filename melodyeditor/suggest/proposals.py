@@ -9,11 +9,11 @@ import numpy as np
 
 from melodyeditor.analysis.structure.gpr import gpr_starts
 from melodyeditor.melody2vec.subwords import Vectors, unit
+from melodyeditor.music.harmony.scales import LEAP, degrees_of, pitches_of
 from melodyeditor.music.notes import Floats, Ints
 from melodyeditor.suggest.chart import Mask
 from melodyeditor.suggest.layout import Layout
 from melodyeditor.suggest.retrieval import Neighbours, PhraseIndex
-from melodyeditor.suggest.scales import LEAP, degrees_of, pitches_of
 from melodyeditor.suggest.tunes import FREE, Tune, Tunes
 
 LONGEST = 7  # notes of a segment; melody2vec has few phrases that are longer
@@ -34,9 +34,16 @@ class Source(IntEnum):
 
 
 # The lanes of a rhythm take their sources from these in turn.
-PHRASE_TURNS = np.array([0, 5, 0, 1, 0, 2, 0, 5, 0, 1, 0, 0, 4, 0, 3, 0])
-LINE_TURNS = np.array([0, 1, 0, 2, 0, 1, 5, 4, 0, 1, 2, 3])
-NEW_BAR_TURNS = np.array([1, 0, 1, 4, 1, 0, 3, 2])
+NEIGHBOUR, SHIFT, INVERSION, SKELETON, ENDING, SEQUENCE = Source
+PHRASE_TURNS = (
+    *(NEIGHBOUR, SEQUENCE, NEIGHBOUR, SHIFT, NEIGHBOUR, INVERSION, NEIGHBOUR, SEQUENCE),
+    *(NEIGHBOUR, SHIFT, NEIGHBOUR, NEIGHBOUR, ENDING, NEIGHBOUR, SKELETON, NEIGHBOUR),
+)
+LINE_TURNS = (
+    *(NEIGHBOUR, SHIFT, NEIGHBOUR, INVERSION, NEIGHBOUR, SHIFT),
+    *(SEQUENCE, ENDING, NEIGHBOUR, SHIFT, INVERSION, SKELETON),
+)
+NEW_BAR_TURNS = (SHIFT, NEIGHBOUR, SHIFT, ENDING, SHIFT, NEIGHBOUR, SKELETON, INVERSION)
 
 
 class Proposals(NamedTuple):
@@ -60,12 +67,13 @@ class Proposer:
 
     def propose(self, rhythm: int, lanes: int) -> Proposals:
         """Varies a rhythm's tune a segment at a time."""
-        layout = self.layout
+        layout, composing = self.layout, self.layout.request.empty.any()
         segments = _segments(layout.steps[rhythm, : layout.sizes[rhythm]])
-        turns = PHRASE_TURNS if len(segments) == 1 else LINE_TURNS
-        sources = np.resize(NEW_BAR_TURNS if layout.request.empty.any() else turns, lanes)
+        turns = NEW_BAR_TURNS if composing else PHRASE_TURNS if len(segments) == 1 else LINE_TURNS
+        sources = np.take(turns, np.arange(lanes), mode="wrap")
         pitches = np.full((lanes, layout.steps.shape[1]), FREE)
-        favour, arches = np.zeros(pitches.shape), self._arches(rhythm, lanes)
+        favour = np.zeros(pitches.shape)
+        arches = self._arches(rhythm, lanes) if composing else np.zeros(pitches.shape)
         for notes in segments:
             # A motif's repeat follows its model, wherever the search takes that.
             partners = layout.partners[rhythm, notes][1:]
@@ -73,22 +81,36 @@ class Proposer:
             if repeats.sum() > len(repeats) / 2:
                 continue
             is_new = (layout.models[rhythm, notes] == FREE).any()
-            for source in [Source.NEIGHBOUR] if is_new else map(Source, np.unique(sources)):
-                rows = np.flatnonzero((sources == source) | is_new)
-                tunes, merits, liked = self._options(source, rhythm, notes)
-                if len(tunes):
-                    merits = merits + self._fit(tunes, rhythm, notes)
-                    merits += TEMPERATURE * self.random.gumbel(size=len(tunes))
-                    best = np.resize(np.argsort(-merits)[: len(rows)], len(rows))
-                    best = self.random.permutation(best)
-                    if is_new:  # the higher phrases go to the higher arches
-                        best = best[np.argsort(tunes[best].mean(axis=1), kind="stable")]
-                        rows = np.argsort(arches[:, notes].mean(axis=1), kind="stable")
-                    pitches[rows, notes], favour[rows, notes] = tunes[best], liked[best, None]
+            wanted = np.full(lanes, Source.NEIGHBOUR) if is_new else sources
+            tunes, liked, drawn = self._draw(wanted, rhythm, notes)
+            rows = np.flatnonzero(drawn >= 0)
+            if is_new:  # the higher phrases go to the higher arches
+                rows = rows[np.argsort(arches[rows, notes].mean(axis=1), kind="stable")]
+                drawn[rows] = drawn[rows][np.argsort(tunes[drawn[rows]].sum(axis=1), kind="stable")]
+            pitches[rows, notes], favour[rows, notes] = tunes[drawn[rows]], liked[drawn[rows], None]
         leaps = self._leaps(rhythm, lanes)
-        neighbours = (sources == Source.NEIGHBOUR) & ~layout.request.empty.any()
+        neighbours = (sources == Source.NEIGHBOUR) & ~composing
         literal = neighbours & (np.cumsum(neighbours) % 2 == 0)
         return Proposals(np.full(lanes, rhythm), pitches, sources, favour, arches, leaps, literal)
+
+    def _draw(self, sources: Ints, rhythm: int, notes: slice) -> tuple[Ints, Floats, Ints]:
+        """Tunes for a segment with their favour, and which each lane takes: one of its source's
+        best, or -1 if that has none."""
+        options = {
+            s: self._options(Source(s), rhythm, notes) for s in sorted(set(sources.tolist()))
+        }
+        tunes, merits, favour = map(np.concatenate, zip(*options.values(), strict=True))
+        merits += self._fit(tunes, rhythm, notes) + TEMPERATURE * self.random.gumbel(
+            size=len(tunes)
+        )
+        drawn, first = np.full(len(sources), -1), 0
+        for source, (own, *_) in options.items():
+            lanes = self.random.permutation(np.flatnonzero(sources == source))
+            if len(own):
+                best = first + np.argsort(-merits[first : first + len(own)])
+                drawn[lanes] = best[np.arange(len(lanes)) % len(best)]
+            first += len(own)
+        return tunes, favour, drawn
 
     def _leaps(self, rhythm: int, lanes: int) -> Mask:
         """Where the example leaps. New bars leap as often as the song does, to chief notes."""
@@ -123,18 +145,14 @@ class Proposer:
                     :, None
                 ]
             )
-            return (
-                tunes,
-                weights.similarity * found.cosines + weights.favour * found.favour,
-                found.favour,
-            )
+            merits = weights.similarity * found.cosines + weights.favour * found.favour
+            return tunes, merits, found.favour
         contour = layout.models[rhythm, notes]
         degrees = degrees_of(contour - scale)
         lift = round(request.lift * 7 / 12)
         if source is Source.SHIFT:
-            tunes = scale + pitches_of(
-                degrees + lift + np.vstack([SHIFTS, [[0]] * bool(lift) or SHIFTS[:0]])
-            )
+            shifts = np.vstack([SHIFTS, [0]]) if lift or request.empty.any() else SHIFTS
+            tunes = scale + pitches_of(degrees + lift + shifts)
         elif source is Source.SEQUENCE:
             figures = degrees_of(self._figures_nearby(rhythm, notes) - scale)
             tunes = scale + pitches_of(figures[:, None] + SHIFTS).reshape(-1, len(scale))
@@ -189,7 +207,7 @@ class Proposer:
             3 * layout.prominence[rhythm, notes] + 3 * ~layout.in_key[rhythm, columns, tunes % 12]
         )
         costs += 3 * ((tunes < low) | (tunes > high))
-        kept = (tunes == layout.models[rhythm, notes]).sum(axis=1)
+        kept = (tunes == layout.contour[rhythm, notes]).sum(axis=1)
         surplus = np.maximum(kept - weights.most_kept * len(columns), 0)
         before, after = (
             layout.given[rhythm, at] if at >= 0 else FREE

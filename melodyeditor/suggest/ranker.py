@@ -16,24 +16,30 @@ BUNDLED = MODELS / "ranker.npz"
 
 @dataclass(frozen=True, eq=False)
 class Ranker:
-    """One hidden layer marks each note twice. The first marks are averaged. The second are summed
-    over the root of the tune's length, as one bad note spoils even a long tune."""
+    """One layer hears each note, and a second the whole tune: its own features, and its notes'
+    units. Those are both averaged and summed over the root of its length, as one bad note spoils
+    even a long tune. Weights are by network, of which several are averaged."""
 
-    hidden: Vectors  # by feature of a note, and unit
-    bias: Vectors
-    marks: Vectors  # by unit and mark
-    notes: Vectors  # what each feature of a note adds to the first mark
-    whole: Vectors  # and what each feature of the tune adds to its score
+    note_mean: Vectors
+    note_spread: Vectors
+    whole_mean: Vectors
+    whole_spread: Vectors
+    note_weights: Vectors
+    note_bias: Vectors
+    tune_weights: Vectors
+    tune_bias: Vectors
+    out: Vectors  # for the second layer's units, and then for its inputs
 
     def scores(self, features: TuneFeatures) -> Floats:
         """The difference between two is the log-odds that a reader prefers the one."""
-        notes, whole, sizes = features
-        flat = notes.reshape(-1, notes.shape[-1])
-        marks = np.maximum(flat @ self.hidden + self.bias, 0) @ self.marks
-        marks[:, 0] += flat @ self.notes
-        real = np.arange(notes.shape[1]) < sizes[:, None]
-        first, second = (marks.T.reshape(2, *real.shape) * real).sum(axis=2)
-        return np.asarray(first / sizes + second / np.sqrt(sizes) + whole @ self.whole)
+        notes = (features.notes - self.note_mean) / self.note_spread
+        whole = (features.whole - self.whole_mean) / self.whole_spread
+        sizes, counts = features.sizes, features.sizes[:, None].astype(np.float32)
+        units = np.maximum(notes @ self.note_weights + self.note_bias, 0)
+        sums = np.add.reduceat(units, np.cumsum(sizes) - sizes, axis=1)
+        inputs = np.dstack([sums / counts, sums / np.sqrt(counts), [whole] * len(sums)])
+        units = np.maximum(inputs @ self.tune_weights + self.tune_bias, 0)
+        return np.asarray((np.dstack([units, inputs]) @ self.out).mean(axis=0)[:, 0], float)
 
 
 @cache

@@ -16,7 +16,14 @@ from melodyeditor.suggest.embedding import Embedding
 from melodyeditor.suggest.motifs import motif_lags
 from melodyeditor.suggest.steering import Steering
 from melodyeditor.suggest.tunes import FREE, Tune
-from melodyeditor.suggest.weights import FOR_A_GAP, FOR_A_LINE, FOR_EMPTY_BARS, WEIGHTS, Weights
+from melodyeditor.suggest.weights import (
+    FOR_A_GAP,
+    FOR_A_LINE,
+    FOR_A_NEW_IDEA,
+    FOR_EMPTY_BARS,
+    WEIGHTS,
+    Weights,
+)
 
 LIKE_DISTANCE = 0.8  # how much closer "more like this" and an analogy keep to their example
 PHRASE_NOTES = 8  # more make a line
@@ -32,12 +39,15 @@ class Request:
     context: Context
     steering: Steering
     embedding: Embedding
+    new_idea: bool = False  # empty bars are to bring figures of their own, and not the song's
 
     @cached_property
     def weights(self) -> Weights:
         by_example = bool(self.steering.like or self._analogy)
         distance = self.steering.distance - LIKE_DISTANCE * by_example
         changes = FOR_A_GAP if self.context.after.size else FOR_EMPTY_BARS
+        if self.new_idea:
+            changes = changes | FOR_A_NEW_IDEA
         if self.example.size:
             changes = FOR_A_LINE if self.example.size > PHRASE_NOTES else {}
         return replace(WEIGHTS, **changes).steered(distance, self.steering.height)

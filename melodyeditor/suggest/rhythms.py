@@ -19,18 +19,15 @@ from melodyeditor.suggest.retrieval import PhraseIndex
 from melodyeditor.suggest.sampling import Rhythms, Templates, sample
 from melodyeditor.suggest.tunes import FREE
 
-VARIED, COMPOSED = 40, 128  # rhythms drawn in a round
+VARIED, COMPOSED = 26, 128  # rhythms drawn in a round
 RETRIEVED = 6  # of them are those of melody2vec's neighbours, and as many those of bars nearby
 OWN_ONSET, KEEPING_UP = 0.7, 5.0  # nats, in drawing a new rhythm
 REDRAWN = 0.3  # of the figures of a line, in each new rhythm
 NEW = 0.3  # nats a note, for not being the original's rhythm
 ODD = 4.0  # times its surprise, as beside the original an odd rhythm sounds like a slip
-PLAIN = 0.9  # nats a note; a rhythm that surprises less is no better for it
 FEW = 6  # notes; an odd rhythm is no less odd for being shorter
 DENSITY = 0.8  # nats a note, for having e times too many or too few
-VARIETY = 1.1  # times the 3/4 power of a number of bars: how many rhythms composers give them
 FAULT = 3.0  # nats, for each bar too long without a breath, or a fault as bad
-STRANGER = 2.0  # nats, for a bar in a gap whose rhythm the song has nowhere near
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +61,10 @@ class RhythmSource:
 
     def _varied(self) -> Rhythms:
         request, steering = self.request, self.request.steering
-        is_strict = steering.keep_count or request.count != request.usual_count  # few will do
+        # Few of those drawn will do if the number of notes matters.
+        is_strict = (
+            steering.keep_count or request.fewest > 1 or request.count != request.usual_count
+        )
         templates = self._original(1 if steering.keep_rhythm else COMPOSED if is_strict else VARIED)
         grid = request.context.on_grid(finer=request.count > request.usual_count) & request.usable
         change = abs(np.log2(request.count / request.usual_count))
@@ -114,7 +114,7 @@ class RhythmSource:
         request = self.request
         is_quick = request.empty.sum() / request.count < 0.55 * STEPS
         grid = request.context.on_grid(finer=is_quick and request.count > request.usual_count)
-        templates = self._original(COMPOSED)
+        templates = self._original(COMPOSED // 2 if request.new_idea else COMPOSED)
         if prosody.leads:
             templates.open[:] = grid & request.empty
             return sample(self.model, request, templates, self.random, self.check, prosody.bias)
@@ -158,9 +158,9 @@ def _loose(request: Request, change: float) -> Mask:
 
 def _scores(request: Request, rhythms: Rhythms) -> Floats:
     """In nats. Each term but the first is a fault that the model overlooks."""
-    context, sizes = request.context, rhythms.struck.sum(axis=1)
+    context, weights, sizes = request.context, request.weights, rhythms.struck.sum(axis=1)
     steered = abs(np.log2(request.count / request.usual_count))
-    surprise = np.maximum(rhythms.surprise, PLAIN * request.empty.any())
+    surprise = np.maximum(rhythms.surprise, weights.plain * request.empty.any())
     is_own = (sizes == len(request.rhythm)) & rhythms.struck[:, request.rhythm].all(axis=1)
     if is_own.any() and not request.empty.any():
         # The composer's rhythm has its reasons, so a plainer one is no better.
@@ -170,7 +170,9 @@ def _scores(request: Request, rhythms: Rhythms) -> Floats:
     if not request.empty.any():
         return scores
     bars = (context.end - context.start) / context.bar
-    known = _bar_rhythms(request, context.nearby.steps)
+    # An idea that the composer has just written counts for more than the rest of the song.
+    models = context.before.steps[-context.idea :] if context.idea else context.nearby.steps
+    known = _bar_rhythms(request, models) - {b""}
     for row, struck in enumerate(rhythms.struck):
         steps = np.flatnonzero(struck)
         gaps = np.diff(steps, append=context.closing)
@@ -181,11 +183,11 @@ def _scores(request: Request, rhythms: Rhythms) -> Floats:
             np.maximum(np.diff(breaths) / max(context.bar, 3 * STEPS) - 4, 0).sum(),  # breathless
             np.maximum(waits / context.bar - 1.75, 0).sum() * 5,  # silent
             max(np.bincount(gaps).max() / len(gaps) - 0.65, 0) * request.count / 2,  # monotonous
-            max(1 - gaps[-1] / context.bar, 0) * 2 * (not context.after.size),  # cut off
-            max(VARIETY * bars**0.75 - len(_bar_rhythms(request, steps)), 0),  # mechanical
+            max(1 - gaps[-1] / context.bar, 0) * (context.finality - 1),  # cut off
+            max(weights.variety * bars**0.75 - len(_bar_rhythms(request, steps)), 0),  # mechanical
         )
-        strangers = len(_bar_rhythms(request, steps) - known) if context.after.size else 0
-        scores[row] -= FAULT * sum(faults) + STRANGER * strangers
+        strangers = len(_bar_rhythms(request, steps) - known) if known else 0
+        scores[row] -= FAULT * sum(faults) + weights.stranger * strangers
     return scores
 
 

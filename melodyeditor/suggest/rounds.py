@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress, count
 from math import ceil
 
@@ -22,13 +22,14 @@ from melodyeditor.suggest.search import search
 from melodyeditor.suggest.tunes import FREE
 
 # How many lanes a search has, and how many beams each, by the number of notes.
-NOTES, LANES, WIDTHS = (5, 12, 40, 120, 500), (48, 72, 88, 48, 24), (5, 8, 10, 6, 3)
+NOTES, LANES, WIDTHS = (5, 12, 40, 120, 500), (48, 72, 88, 48, 24), (4, 5, 9, 6, 3)
 SHORTLIST = 2  # tunes for each lane, which are scored as a whole
 TRIAL_LANES, TRIAL_WIDTH = 2, 3
 FINALISTS = (8, 4)  # rhythms in each later stage
-OWN_RHYTHM = 2.0  # the original's rhythm has so many lanes for each of the others'
+OWN_RHYTHM = 3.0  # the original's rhythm has so many lanes for each of the others'
 RHYTHMS, NEW_RHYTHMS = 5, 20  # in a round for sung bars, and for empty ones
 LONG = 64  # notes, beyond which a page comes in two rounds, so that its first candidates show early
+DEVELOPING = 3  # tunes for empty bars that develop the song's figures; new ideas fill the page
 NOISE = 0.5  # nats on the choice of each note, growing as the list does
 LOOSENING = 4.0  # more for each round that falls short
 PATIENCE = 4  # rounds in a row that may find nothing new
@@ -48,9 +49,13 @@ def rounds(
     chooser = Chooser(request)
     shortfalls = failures = 0
     for number in count():
-        wanted = min(PAGE // 2 if request.count > LONG else PAGE, PAGE - len(chooser.page))
+        place, asked = len(chooser.page), request
+        wanted = min(PAGE // 2 if request.count > LONG else PAGE, PAGE - place)
+        if not request.example.size:
+            asked = replace(request, new_idea=place >= DEVELOPING)
+            wanted = (PAGE if asked.new_idea else DEVELOPING) - place
         noise = NOISE * (1 + number**0.5) + LOOSENING * shortfalls
-        pool = _Round(model, index, request, random, noise, check).pool()
+        pool = _Round(model, index, asked, random, noise, check).pool()
         chosen = chooser.choose(pool, wanted, strict=failures < 2) if pool else []
         shortfalls += len(chosen) < wanted
         failures = 0 if chosen else failures + 1
@@ -85,10 +90,11 @@ class _Round:
 
     def _composed(self, proposer: Proposer, scores: Floats, lanes: int, width: int) -> Pool:
         """A rhythm shows its worth only once it has a tune, so the search runs in stages. Each
-        gives its lanes to the best rhythms so far, and rewrites part of their best tunes."""
+        gives its lanes to the best rhythms so far, and rewrites part of their best tunes. New ideas
+        are to differ, so they stop at the first."""
         proposals = self._proposals(proposer, np.full(len(scores), TRIAL_LANES))
         pool, rows = self._search(proposer.layout, scores, proposals, TRIAL_WIDTH)
-        for finalists in FINALISTS if len(rows) else ():
+        for finalists in FINALISTS if len(rows) and not self.request.new_idea else ():
             order = np.argsort(-pool.scores, kind="stable")
             leaders = order[np.sort(np.unique(rows[order], return_index=True)[1])[:finalists]]
             counts, best = np.zeros(len(scores)), np.zeros(len(scores), np.int64)

@@ -12,7 +12,6 @@ from melodyeditor.suggest.melody_model import MelodyModel
 from melodyeditor.suggest.request import Request
 from melodyeditor.suggest.rhythm_model import GAPS
 
-TEMPERATURE = 0.8  # under 1, as the model's rarest gaps are mostly slips in its songs
 DENSITY_PULL = 1.5  # nats for halving a gap, for each doubling of the notes that is asked for
 
 # Log-odds for the next note, from how many the span has so far, the last one's step, and the
@@ -77,7 +76,7 @@ def sample(
         copied = (lags != 0) & struck[row, chart.clipped(steps - lags)] & request.usable[steps]
         due = forced[row, steps] | copied
         allowed = (due | templates.open[row, steps]) & (np.cumsum(due, axis=1) - due == 0)
-        odds = logs / TEMPERATURE + pull + random.gumbel(size=logs.shape)
+        odds = logs / request.weights.temperature + pull + random.gumbel(size=logs.shape)
         odds += bias(sung[rows], now, steps) if bias else 0
         # With nowhere to land, it waits as long as it can and looks again.
         lands = allowed.any(axis=1)

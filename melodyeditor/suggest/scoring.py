@@ -3,30 +3,36 @@
 import numpy as np
 
 from melodyeditor.music.notes import Floats
-from melodyeditor.suggest.features import THIRD, features
+from melodyeditor.suggest.features import features
 from melodyeditor.suggest.placement import Placement
 from melodyeditor.suggest.ranker import load_ranker
 
-PHRASE = 6  # notes
+ENOUGH = 0.75  # contrast; a tune may meet the original now and then
 
 
 def similarity(placed: Placement) -> Floats:
     request, tunes = placed.layout.request, placed.tunes
     cosines = request.embedding.of_tunes(tunes, request.shift) @ request.target
-    # A long tune is near the original in any case, as its vector is an average.
-    is_drawn_near = request.example.size and request.weights.similarity > 0
-    scale = np.clip(PHRASE / request.count, 0.5, 1) if is_drawn_near else 1
-    return np.asarray(request.weights.similarity * scale * cosines, float)
+    return np.asarray(request.weights.similarity * cosines, float)
 
 
 def contrast(placed: Placement) -> Floats:
     """Audibly other than the original."""
-    request, tunes = placed.layout.request, placed.tunes
-    if not request.example.size:
-        return np.zeros(len(tunes.sizes))
-    moved = np.minimum(np.abs(tunes.pitches - request.example.sounding(tunes.steps)), THIRD)
-    share = (moved * tunes.real).sum(axis=1) / tunes.sizes / THIRD
-    return np.asarray(request.weights.contrast * np.sqrt(tunes.sizes) * np.minimum(share, 0.75))
+    weight = placed.layout.request.weights.contrast * np.sqrt(placed.tunes.sizes)
+    return np.asarray(weight * np.minimum(placed.contrast, ENOUGH))
+
+
+def compass(placed: Placement) -> Floats:
+    """As wide as the original, since the likeliest tunes never leave the middle of the voice."""
+    request = placed.layout.request
+    wanted = np.ptp(request.example.pitches) if request.example.size else 0
+    narrower = np.maximum(wanted - np.ptp(placed.tunes.pitches, axis=1), 0)
+    return np.asarray(-request.weights.compass * narrower)
+
+
+def preparation(placed: Placement) -> Floats:
+    """The bars that follow may take up its motifs, and should not come out of nowhere."""
+    return np.asarray(placed.layout.request.weights.preparation * placed.later_logs)
 
 
 def appeal(placed: Placement) -> Floats:
@@ -36,4 +42,4 @@ def appeal(placed: Placement) -> Floats:
     return np.asarray(request.weights.ranker * np.sqrt(request.count) * odds)
 
 
-TERMS = (similarity, contrast, appeal)
+TERMS = (similarity, contrast, compass, preparation, appeal)

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from melodyeditor.music.harmony.scales import degrees_of
 from melodyeditor.music.notes import Floats, Ints
-from melodyeditor.suggest import pitch_model
 from melodyeditor.suggest.constraints import BY_HISTORY, BY_PLACE, FORBIDDEN, Beams, Guidance
 from melodyeditor.suggest.layout import Layout
 from melodyeditor.suggest.melody_model import MelodyModel
+from melodyeditor.suggest.pitch_model import from_base
 from melodyeditor.suggest.proposals import Proposals
-from melodyeditor.suggest.scales import degrees_of
 from melodyeditor.suggest.tunes import FREE, Tunes
 
 
@@ -33,8 +33,7 @@ def search(
 ) -> Found:
     """Up to `width` tunes from each lane. `noise` is added to the choice of each note."""
     request, options, first = layout.request, layout.options, layout.first
-    places, rhythm = layout.places, proposals.rhythm
-    embedded = model.embed_places(places)
+    listener, rhythm = model.listening(layout.places), proposals.rhythm
     by_place = np.sum([constraint(layout) for constraint in BY_PLACE], axis=0)
     constraints = [constraint(layout, proposals) for constraint in BY_HISTORY]
     guidance = Guidance(layout, proposals)
@@ -46,16 +45,15 @@ def search(
     pitches = np.repeat(layout.given[rhythm].T[..., None], width, axis=2)
     scores = np.where(np.arange(width) == 0, 0.0, FORBIDDEN) * np.ones((len(lanes), 1))
     steered = scores.copy()
+    tune = np.repeat(rhythm[:, None], width, axis=1)  # the same number for the same notes so far
     for note in range(layout.scored.shape[1]):
         check()
-        at, base = first + note, places.base[rhythm, note, None]
-        heard = places.heard[rhythm, note].T
-        relative = pitch_model.from_base(pitches[heard, lanes], base, heard[..., None] >= 0)
-        logs = model.pitch_logs(embedded[rhythm, note], places.profiles[rhythm, note], relative)
-        gains = logs.transpose(0, 2, 1)[lane, pitch_model.from_base(options, base)].transpose(
-            0, 2, 1
-        )
-        gains = trust[rhythm, note, None, None] * gains + by_place[rhythm, note, None]
+        # Lanes often arrive at the same tune, which the model need hear only once.
+        _, distinct, tune = np.unique(tune, return_index=True, return_inverse=True)
+        at, row = first + note, rhythm[distinct // width]
+        logs = listener.logs(row, note, pitches.reshape(len(pitches), -1).T, distinct)
+        logs = np.take_along_axis(logs, from_base(options, layout.places.base[row, note, None]), 1)
+        gains = (trust[row, note, None] * logs + by_place[row, note])[tune]
 
         recent = pitches[np.maximum(at - np.arange(1, 4), 0), ..., None]
         recent[recent == FREE] = round(request.centre)
@@ -73,6 +71,7 @@ def search(
         best = np.argpartition(-totals, width - 1, axis=1)[:, :width]
         parents, chosen = np.divmod(best, len(options))
         steered, scores = totals[lane, best], scores[lane, parents] + gains[lane, parents, chosen]
+        tune = tune[lane, parents] * len(options) + chosen
         pitches[first:at] = pitches[first:at, lane, parents]
         pitches[at] = np.where(layout.inside[rhythm, note, None], options[chosen], pitches[at])
 

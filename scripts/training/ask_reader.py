@@ -27,6 +27,7 @@ from melodyeditor.suggest.tunes import Tune
 ITEMS, LETTERS, AROUND = 30, "PQRSTUV", 3  # bars of the song either side
 C_MAJOR = Key(0, "major")
 EMPTIED_BARS = {"gap": 4, "continue": 8}
+LINES_BEFORE = (1, 1, 2, 2, 3, 4, 6)  # mostly few, as a song is written from its start
 TASKS = ("phrase", "line", *EMPTIED_BARS)
 BRIEF = """\
 You are a professional songwriter. Each item shows a place in a song: its chords, the tune before
@@ -51,7 +52,11 @@ def places(task: str, dice: random.Random) -> Iterator[Reading]:
         span = draft.span_of(lines_over(draft, phrases)[0] if task == "line" else phrases)
         if task in EMPTIED_BARS:
             grid = draft.sheet.grid
-            first = grid.bar_at(draft.melody[0].onset) - dice.randrange(2) + 4 * dice.randint(1, 6)
+            first = (
+                grid.bar_at(draft.melody[0].onset)
+                - dice.randrange(2)
+                + 4 * dice.choice(LINES_BEFORE)
+            )
             edges = grid.bar_lines.take([first, first + EMPTIED_BARS[task]], mode="clip")
             span = Span(*edges.tolist())
             emptied = span if task == "gap" else Span(span.start, float(grid.bar_lines[-1]))

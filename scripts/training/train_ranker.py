@@ -26,9 +26,8 @@ from melodyeditor.suggest.request import Request
 from melodyeditor.suggest.steering import Steering
 from melodyeditor.suggest.tunes import Tune, Tunes
 
-NETWORKS, UNITS = 4, 16  # small ones are averaged, as the labels are few
-STEPS, LEARNING_RATE = 80, 0.03
-LINEAR_DECAY, HIDDEN_DECAY = 0.008, 0.0018
+NETWORKS, UNITS = 4, 32  # small ones are averaged, as the labels are few
+EPOCHS, BATCHES, LEARNING_RATE, DECAY = 12, 24, 0.01, 0.002
 HELD_OUT = 5  # one song in so many, for the figure that is printed
 
 
@@ -44,70 +43,69 @@ def example(reading: Reading, model: Model) -> Example:
     return Example(reading, features(Placement.of(load_melody_model(), request, tunes)))
 
 
-class Network(nn.Module):
-    """As `Ranker` runs it, but on the notes of all tunes laid end to end."""
+class Batch(NamedTuple):
+    notes: Tensor
+    whole: Tensor
+    sizes: Tensor
+    pairs: Tensor  # the better tune, the worse, and a weight that is double if only one was kept
 
-    def __init__(self, notes: int, whole: int) -> None:
-        super().__init__()
-        self.hidden, self.marks = nn.Linear(notes, UNITS), nn.Linear(UNITS, 2, bias=False)
-        self.notes, self.whole = nn.Parameter(torch.zeros(notes)), nn.Parameter(torch.zeros(whole))
-
-    def forward(self, notes: Tensor, whole: Tensor, sizes: Tensor) -> Tensor:
-        marks = self.marks(self.hidden(notes).relu())
-        marks = torch.stack([marks[:, 0] + notes @ self.notes, marks[:, 1]], dim=1)
-        first, second = (
-            torch.zeros(len(sizes), 2).index_add(0, torch.repeat_interleave(sizes), marks).T
-        )
-        return first / sizes + second / sizes.sqrt() + whole @ self.whole
-
-    def decay(self) -> Tensor:
-        linear = self.notes.square().sum() / 4 + self.whole.square().sum()
-        hidden = self.hidden.weight.square().sum() + self.marks.weight.square().sum()
-        return LINEAR_DECAY * linear + HIDDEN_DECAY * hidden
-
-
-def pairs(examples: list[Example]) -> Tensor:
-    """Rows of the better tune, the worse, and a weight that is double if only one was kept."""
-    firsts = np.cumsum([0, *(len(reading.versions) for reading, _ in examples)]).tolist()
-    return torch.tensor(
-        [
+    @staticmethod
+    def of(examples: list[Example]) -> "Batch":
+        found = zip(*(each.features for each in examples), strict=True)
+        firsts = np.cumsum([0, *(len(reading.versions) for reading, _ in examples)]).tolist()
+        pairs = [
             (first + better, first + worse, 1 + (better < reading.kept <= worse))
             for first, (reading, _) in zip(firsts, examples, strict=False)
             for better, worse in combinations(range(len(reading.versions)), 2)
         ]
-    )
+        return Batch(*(torch.from_numpy(np.concatenate(f)) for f in found), torch.tensor(pairs))
+
+
+class Network(nn.Module):
+    """As `Ranker` runs it."""
+
+    def __init__(self, notes: int, whole: int) -> None:
+        super().__init__()
+        inputs = 2 * UNITS + whole
+        self.note, self.tune = nn.Linear(notes, UNITS), nn.Linear(inputs, UNITS)
+        self.out = nn.Linear(UNITS + inputs, 1, bias=False)
+
+    def loss(self, batch: Batch) -> Tensor:
+        counts, tune = batch.sizes[:, None], torch.repeat_interleave(batch.sizes)
+        sums = torch.zeros(len(counts), UNITS).index_add(0, tune, self.note(batch.notes).relu())
+        inputs = torch.hstack([sums / counts, sums / counts.sqrt(), batch.whole])
+        scores = self.out(torch.hstack([self.tune(inputs).relu(), inputs]))[:, 0]
+        better, worse, weights = batch.pairs.T
+        losses = functional.softplus(scores[worse] - scores[better])
+        decay = sum(layer.weight.square().sum() for layer in (self.note, self.tune, self.out))
+        return (losses * weights).sum() / weights.sum() + DECAY * decay
 
 
 def fit(examples: list[Example]) -> Ranker:
-    found = [each.features for each in examples]
-    notes = np.concatenate([f.notes[row, :size] for f in found for row, size in enumerate(f.sizes)])
-    whole, sizes = (np.concatenate([f[field] for f in found]) for field in (1, 2))
-    mean, spread, whole_spread = notes.mean(axis=0), notes.std(axis=0), whole.std(axis=0)
-    inputs = [*map(torch.from_numpy, ((notes - mean) / spread, whole / whole_spread, sizes))]
-    better, worse, weights = pairs(examples).T
-    networks = [Network(len(mean), whole.shape[1]) for _ in range(NETWORKS)]
+    batches = [Batch.of(examples[first::BATCHES]) for first in range(BATCHES)]
+    notes, whole = (torch.cat([batch[field] for batch in batches]) for field in (0, 1))
+    scalings = [(table.mean(0), table.std(0)) for table in (notes, whole)]
+    for batch in batches:
+        for table, (mean, spread) in zip(batch, scalings, strict=False):
+            table.sub_(mean).div_(spread)
+    networks = [Network(notes.shape[1], whole.shape[1]) for _ in range(NETWORKS)]
     for network in networks:
         optimiser = torch.optim.Adam(network.parameters(), LEARNING_RATE)
-        schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, STEPS)
-        for _ in range(STEPS):
+        schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, EPOCHS * BATCHES)
+        for index in torch.cat([torch.randperm(BATCHES) for _ in range(EPOCHS)]):
             optimiser.zero_grad()
-            scores = network(*inputs)
-            losses = functional.softplus(scores[worse] - scores[better])
-            ((losses * weights).sum() / weights.sum() + network.decay()).backward()
+            network.loss(batches[index]).backward()
             optimiser.step()
             schedule.step()
 
     def stacked(name: str) -> np.ndarray:
-        return np.array([network.state_dict()[name].numpy() for network in networks])
+        return np.array([network.state_dict()[name].numpy().T for network in networks])
 
-    # Side by side they are one wider network, which takes its features unscaled.
-    hidden = np.vstack(stacked("hidden.weight")) / spread
+    (note_mean, note_spread), (whole_mean, whole_spread) = (map(np.array, s) for s in scalings)
     return Ranker(
-        hidden=hidden.T,
-        bias=stacked("hidden.bias").ravel() - hidden @ mean,
-        marks=np.hstack(stacked("marks.weight")).T / NETWORKS,
-        notes=stacked("notes").mean(axis=0) / spread,
-        whole=stacked("whole").mean(axis=0) / whole_spread,
+        *(note_mean, note_spread, whole_mean, whole_spread),
+        *(stacked("note.weight"), stacked("note.bias")[:, None]),
+        *(stacked("tune.weight"), stacked("tune.bias")[:, None], stacked("out.weight")),
     )
 
 

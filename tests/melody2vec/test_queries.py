@@ -68,9 +68,14 @@ def test_neighbours_have_the_papers_lengths_and_are_not_the_query_again(bundled)
 
 def test_arithmetic_carries_a_change_of_rhythm(bundled):
     slow, fast = "C4:1/4 - D4:1/4 - E4:1/4", "C4:1/16 - D4:1/16 - E4:1/4"
-    found = similar(bundled, f"(G4:1/4 - A4:1/4 - G4:1/4) - ({slow}) + ({fast})")
-    notes = b"".join(parse(text)[:-2] for text, _ in found)
-    assert np.median(list(notes[1::2])) < 6
+    turn = "G4:1/4 - A4:1/4 - G4:1/4"
+
+    def opening_sixteenths(query):
+        return sum(parse(text)[1] == 3 for text, _ in similar(bundled, query))
+
+    assert (
+        opening_sixteenths(turn) <= 2 < 6 <= opening_sixteenths(f"({turn}) - ({slow}) + ({fast})")
+    )
     with pytest.raises(UserError, match="cancel out"):
         similar(bundled, f"({slow}) - ({slow})")
 

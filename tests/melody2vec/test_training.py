@@ -34,9 +34,9 @@ def test_own_songs_are_added_to_the_bundled_model_and_favoured(folder, bundled, 
     assert HOOK_SHAPE not in before and before.keys() < after.keys()
     assert after[HOOK_SHAPE].songs == 1 and after[HOOK_SHAPE].favour > 0.5
     assert HOOK_SHAPE in map(shape_of, model.phrases.words(model.phrase_map.rows))
-    # The songs keep to one octave of white keys, and so do the bundled phrases that they favour.
+    # The songs leap about, and so do the bundled phrases that they favour.
     favour = np.array([after[shape].favour for shape in before])
-    alike = np.array([set(shape[::2]) <= {60, 62, 64, 65, 67, 69, 71, 72} for shape in before])
+    alike = np.array([np.abs(np.diff(list(shape[::2]))).max(initial=0) > 4 for shape in before])
     assert favour[alike].mean() > 2 * favour[~alike].mean() > 0
 
 
@@ -91,6 +91,12 @@ def test_phrases_in_the_same_company_become_alike():
     subwords = learn_subwords(songs, None, unwatched)
     vectors = subwords.direction(subwords.of_shapes(shapes))
     assert (vectors[::2] @ vectors[::2].T).min() > (vectors[::2] @ vectors[1::2].T).max()
+
+
+def test_a_motif_is_nearer_to_itself_at_another_height_than_to_its_notes_in_another_order(bundled):
+    motif, higher, reordered = [60, 62, 64, 67, 64], [64, 65, 67, 71, 67], [64, 60, 67, 64, 62]
+    vectors = bundled.embed([motif, higher, reordered], [[0, 6, 12, 18, 24]] * 3, [5] * 3)
+    assert vectors[0] @ vectors[1] > vectors[0] @ vectors[2] + 0.2
 
 
 def test_the_paper_keeps_every_word_of_named_tracks_only(tmp_path):

@@ -101,7 +101,7 @@ def test_a_long_span_shows_its_first_candidates_early(suggester, topline):
     shown = []
     draft = topline[0].reaching(128)
     found = suggester.suggest(draft, Span(0, 128), on_partial=shown.append).candidates
-    assert len(found) == 10 and shown[0].candidates == found[:5]
+    assert len(found) == 10 and shown[0].candidates == found[:3]
 
 
 def test_the_papers_rule_has_nothing_to_go_by(suggester, topline):
@@ -143,3 +143,15 @@ def test_echoing_the_silence_before_a_song_is_silence(suggester, opened, sung):
     templates.lags[:] = 8 * context.bar
     rhythms = sample(load_melody_model(), request, templates, np.random.default_rng(0), lambda: 0)
     assert not rhythms.struck.any()
+
+
+def test_the_first_tunes_develop_the_songs_figures_and_later_ones_bring_new(
+    suggester, opened, sung
+):
+    draft = opened([note for note in sung() if note.onset < 16])
+    known = {tuple(rhythm(draft.melody, at, at + 4)) for at in range(0, 16, 4)}
+    familiar = [
+        np.mean([tuple(rhythm(c.notes, at, at + 4)) in known for at in range(16, 48, 4)])
+        for c in written(suggester, draft, Span(16, 48))
+    ]
+    assert np.mean(familiar[:3]) > max(0.7, np.mean(familiar[3:]) + 0.1)

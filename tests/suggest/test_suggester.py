@@ -306,3 +306,12 @@ def test_a_pentatonic_song_mostly_stays_so(suggester, opened, sung):
 
     pentatonic = [n._replace(pitch={59: 62, 65: 67, 71: 72}.get(n.pitch, n.pitch)) for n in sung()]
     assert fourths_and_sevenths(pentatonic) < fourths_and_sevenths(sung()) / 2
+
+
+def test_a_figure_that_is_sung_twice_over_stays_at_one_height(suggester, opened, sung):
+    bars = [[60, 62, 64, 62, 67], [60, 62, 64, 62, 67], [69, 67, 65, 64, 62], [64, 62, 60, 59, 60]]
+    tune = [note for bar in bars for note in zip((0.5, 0.5, 0.5, 0.5, 2), bar, strict=True)]
+    draft = opened(sung(tune), ["C", "C", "Dm", "C"])
+    page = tunes(suggester, draft, Span(0, 16), steering=Steering(keep_rhythm=True))
+    first, second = np.array([[note.pitch for note in t[:10]] for t in page]).T.reshape(2, 5, -1)
+    assert np.mean(first == second) > 0.6

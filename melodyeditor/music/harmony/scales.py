@@ -5,6 +5,7 @@ import numpy as np
 from melodyeditor.music.harmony.tonality import MAJOR_SCALE
 from melodyeditor.music.notes import Ints
 
+THIRD, FIFTH, OCTAVE = 3, 7, 12  # semitones
 LEAP = 5  # semitones; a smaller move is a step or a skip
 
 # The usual accidentals are C#, Eb, F#, G# and Bb, so each counts as that letter.
