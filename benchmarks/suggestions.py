@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -122,8 +123,8 @@ def vectors() -> None:
 
     def retrieved(draft: Draft, span: Span) -> int:
         request = Request(in_context(draft, span), Steering(), Embedding.of(model, draft))
-        page = next(rounds(load_melody_model(), suggester().index, request, lambda: None))
-        return sum(pick.retrieved for pick in page)
+        found = rounds(load_melody_model(), suggester().index, request, lambda: None)
+        return sum(pick.retrieved for pick in islice(chain.from_iterable(found), 10))
 
     def row(name: str, phrases: list[Case]) -> list[object]:
         built = np.array([retrieved(*case) for case in phrases])

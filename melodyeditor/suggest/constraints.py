@@ -22,7 +22,6 @@ CHANTING = 0.3  # a song that repeats this share of its notes may do so freely
 AT_HOME = 0.35  # the usage of a pitch class that has a sixth of the song's notes
 RETURN_BARS = 8  # a section; a literal repeat any sooner sounds like copying
 BORROWED = 0.65  # of a new tune's notes may be those of the bars whose rhythm it has
-LITERAL = 3.0  # times as closely as other lanes follow their proposals
 STEEP = 8.0  # nats, for what only a tune with no other way out may do
 
 
@@ -320,7 +319,7 @@ class Guidance:
         self._shifts = shifts.T[..., None, None]
         self._move = weights.proposed_move * known.T[..., None, None]
         self._pitch = weights.proposed_pitch * (pitches.T[..., None, None] == layout.options)
-        self._pitch *= np.where(proposals.literal, LITERAL, 1)[:, None, None]
+        self._pitch *= proposals.fidelity[:, None, None]
         astray = np.maximum(np.abs(proposals.arch.T[..., None, None] - layout.options) - 2, 0)
         self._pitch -= weights.proposed_arch * astray * _by_note(layout.contour == FREE, proposals)
 

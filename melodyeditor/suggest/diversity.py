@@ -21,7 +21,7 @@ NEW_RHYTHMS = (
     (0, 0, 0, 1, 2, 2, 3, 3, 4, 4),
 )
 LENGTHS = (3, 6)  # notes, from which the second and third rows hold
-DECISIVE = 100.0
+DECISIVE = 100.0  # nats; only a hopeless tune is further behind
 
 
 class Pool(NamedTuple):
@@ -45,7 +45,7 @@ class Chooser:
         self._request, self._length = request, len(request.context.chart)
         self._offered = {_key(request.context.written), _key(request.example)}
         context = request.context
-        self._is_phrase = len(context.draft.phrases_in(context.span)) == 1 and context.notes
+        self._is_phrase = len(context.draft.phrases_in(context.span)) == 1 and bool(context.notes)
         self.page: list[Pick] = []
 
     def choose(self, pool: Pool, count: int, strict: bool) -> list[Pick]:
@@ -57,8 +57,12 @@ class Chooser:
         scores[self._shared(tunes, request.context.written) > copying] = -np.inf
         for earlier in self.page:
             scores -= self._likeness(tunes, earlier.tune, most_alike)
-        while len(chosen) < count and np.isfinite(scores).any():
-            best = int((scores + self._quotas(pool)).argmax())
+        while len(chosen) < count:
+            if strict and self.lacks_neighbours:
+                scores[~pool.retrieved] = -np.inf
+            if not np.isfinite(scores).any():
+                break
+            best = int((scores + self._quota(pool)).argmax())
             scores[best], tune = -np.inf, tunes.tune(best)
             if _key(tune) not in self._offered:
                 self._offered.add(_key(tune))
@@ -69,13 +73,15 @@ class Chooser:
             self.page.clear()
         return chosen
 
-    def _quotas(self, pool: Pool) -> Floats:
-        """A lead for the kinds of tune that the page is short of: new rhythms and, for a
-        phrase, melody2vec's neighbours, which make up half of it."""
+    @property
+    def lacks_neighbours(self) -> bool:
+        """Half of a phrase's page is built from melody2vec's, and the other half is full."""
+        return self._is_phrase and 2 * sum(not pick.retrieved for pick in self.page) >= PAGE
+
+    def _quota(self, pool: Pool) -> Floats:
+        """A lead for new rhythms, if the page is short of them."""
         request, page = self._request, self.page
         leads = np.zeros(len(pool.scores))
-        if self._is_phrase and 2 * sum(not c.retrieved for c in page) >= PAGE:
-            leads += DECISIVE * pool.retrieved
         new = sum(not np.array_equal(pick.tune.steps, request.rhythm) for pick in page)
         fewest = NEW_RHYTHMS[bisect(LENGTHS, request.count)]
         if new < fewest[len(page)] and not request.steering.height:

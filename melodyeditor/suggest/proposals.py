@@ -20,6 +20,7 @@ LONGEST = 7  # notes of a segment; melody2vec has few phrases that are longer
 SHIFTS = np.array([-4, -3, -2, -1, 1, 2, 3, 4])[:, None]  # steps of the scale
 MOST_INHERITED = 0.7  # of a tune's notes, when it is crossed with a proposal
 FOLLOWS = 0.6  # of a segment's onsets, for another bar's figure to be sung to its rhythm
+CLOSELY, LITERALLY = 3.0, 6.0  # times as faithfully as other lanes follow their proposals
 ARCH = 8  # semitones
 TEMPERATURE = 0.7  # of the draw among a segment's proposals, in nats
 
@@ -55,7 +56,7 @@ class Proposals(NamedTuple):
     favour: Floats  # by note too
     arch: Floats  # by note too: the rise and fall that a tune for empty bars should have
     leaps: Mask  # by note too: where it should leap
-    literal: Mask  # followed closely, or else many lanes would be bent to the same few tunes
+    fidelity: Floats  # how closely it is followed, or all lanes would be bent to the same tunes
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +64,7 @@ class Proposer:
     index: PhraseIndex
     layout: Layout
     random: np.random.Generator
+    literal: bool = False  # only neighbours, to be followed closely
     _found: dict[bytes, Neighbours] = field(default_factory=dict)
 
     def propose(self, rhythm: int, lanes: int) -> Proposals:
@@ -70,6 +72,7 @@ class Proposer:
         layout, composing = self.layout, self.layout.request.empty.any()
         segments = _segments(layout.steps[rhythm, : layout.sizes[rhythm]])
         turns = NEW_BAR_TURNS if composing else PHRASE_TURNS if len(segments) == 1 else LINE_TURNS
+        turns = (NEIGHBOUR,) if self.literal else turns
         sources = np.take(turns, np.arange(lanes), mode="wrap")
         pitches = np.full((lanes, layout.steps.shape[1]), FREE)
         favour = np.zeros(pitches.shape)
@@ -90,8 +93,9 @@ class Proposer:
             pitches[rows, notes], favour[rows, notes] = tunes[drawn[rows]], liked[drawn[rows], None]
         leaps = self._leaps(rhythm, lanes)
         neighbours = (sources == Source.NEIGHBOUR) & ~composing
-        literal = neighbours & (np.cumsum(neighbours) % 2 == 0)
-        return Proposals(np.full(lanes, rhythm), pitches, sources, favour, arches, leaps, literal)
+        closely = neighbours & (np.cumsum(neighbours) % 2 == 0)
+        fidelity = np.full(lanes, LITERALLY) if self.literal else np.where(closely, CLOSELY, 1)
+        return Proposals(np.full(lanes, rhythm), pitches, sources, favour, arches, leaps, fidelity)
 
     def _draw(self, sources: Ints, rhythm: int, notes: slice) -> tuple[Ints, Floats, Ints]:
         """Tunes for a segment with their favour, and which each lane takes: one of its source's
@@ -221,7 +225,9 @@ class Proposer:
         ]
         leaps = np.maximum(np.column_stack([moves, *joins]) - 3, 0).sum(axis=1)
         level = np.abs(tunes.mean(axis=1) - self._level(rhythm, notes))
-        others = 2 * surplus + 0.4 * leaps + 0.7 * (moves == 0).sum(axis=1)
+        # A near copy has the highest cosine, and is no use if it is to be followed as it is.
+        copying = 2 + self.literal * max(weights.similarity, 0) / len(columns)
+        others = copying * surplus + 0.4 * leaps + 0.7 * (moves == 0).sum(axis=1)
         return np.asarray(-costs.sum(axis=1) - others - level * (0.15 + weights.register))
 
 

@@ -26,7 +26,6 @@ REDRAWN = 0.3  # of the figures of a line, in each new rhythm
 NEW = 0.3  # nats a note, for not being the original's rhythm
 ODD = 4.0  # times its surprise, as beside the original an odd rhythm sounds like a slip
 FEW = 6  # notes; an odd rhythm is no less odd for being shorter
-DENSITY = 0.8  # nats a note, for having e times too many or too few
 FAULT = 3.0  # nats, for each bar too long without a breath, or a fault as bad
 
 
@@ -166,7 +165,9 @@ def _scores(request: Request, rhythms: Rhythms) -> Floats:
         # The composer's rhythm has its reasons, so a plainer one is no better.
         surprise = ODD * np.where(is_own, surprise.min() - NEW, surprise)
     scores = -max(request.count, FEW) * surprise
-    scores -= (DENSITY + 6 * steered) * request.count * np.abs(np.log(sizes / request.count))
+    scores -= (
+        (weights.density + 6 * steered) * request.count * np.abs(np.log(sizes / request.count))
+    )
     if not request.empty.any():
         return scores
     bars = (context.end - context.start) / context.bar

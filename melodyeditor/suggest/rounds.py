@@ -55,7 +55,7 @@ def rounds(
             asked = replace(request, new_idea=place >= DEVELOPING)
             wanted = (PAGE if asked.new_idea else DEVELOPING) - place
         noise = NOISE * (1 + number**0.5) + LOOSENING * shortfalls
-        pool = _Round(model, index, asked, random, noise, check).pool()
+        pool = _Round(model, index, asked, random, noise, check).pool(chooser.lacks_neighbours)
         chosen = chooser.choose(pool, wanted, strict=failures < 2) if pool else []
         shortfalls += len(chosen) < wanted
         failures = 0 if chosen else failures + 1
@@ -73,13 +73,13 @@ class _Round:
     noise: float
     check: Callable[[], None]
 
-    def pool(self) -> Pool | None:
+    def pool(self, literal: bool) -> Pool | None:
         request, composing = self.request, self.request.empty.any()
         source = RhythmSource(self.model, self.index, request, self.random, self.check)
         rhythms, scores = source.best(NEW_RHYTHMS if composing else RHYTHMS)
         if not len(scores):
             return None
-        proposer = Proposer(self.index, Layout(request, rhythms), self.random)
+        proposer = Proposer(self.index, Layout(request, rhythms), self.random, literal)
         lanes, width = (round(np.interp(request.count, NOTES, sizes)) for sizes in (LANES, WIDTHS))
         if composing:
             return self._composed(proposer, scores, lanes, width)

@@ -18,7 +18,7 @@ class Weights:
     tension: float = 1.5  # times that is given back where the original is off it too
     rub: float = 1.8  # more, if that is a semitone above a chord tone or outside the key too
     accidental: float = 1.2  # outside both key and chord, less so if the song often is
-    mode: float = 5.5  # times how rare its pitch class is in the song
+    mode: float = 8.0  # times how rare its pitch class is in the song
     unresolved: float = 2.2  # leaping to or from a note that is off the chord
     leap: float = 0.9  # for a leap of a sixth, and in proportion for wider ones
     gesture: float = 8.0  # gained for leaping where the original does
@@ -44,7 +44,8 @@ class Weights:
     contrast: float = 2.0  # for lying at least a third from the original, on the whole
     compass: float = 0.0  # each semitone by which its range is narrower than the original's
     preparation: float = 0.0  # times the log-probability of the notes that follow
-    # For the rhythms of new bars.
+    # For each rhythm. All but the first are for new bars.
+    density: float = 2.0  # for each note, if it has e times too many or too few
     plain: float = 0.65  # a rhythm that surprises less than this for each note is no better for it
     stranger: float = 2.0  # a bar whose rhythm the song has nowhere near
     new_figure: float = 1.0  # the log-odds of drawing a figure that repeats none
@@ -90,6 +91,7 @@ FOR_A_LINE = {
     "brightness": 0.4,
     "gesture": 5.0,
     "similarity": 40.0,
+    "density": 0.8,
     "compass": 3.0,
     "preparation": 5.0,
 }
@@ -107,6 +109,7 @@ FOR_EMPTY_BARS = {
     "gesture": 2.0,
     "cadence": 2.0,
     "brightness": 0.5,
+    "density": 0.8,
     "proposed_arch": 0.1,
     "temperature": 0.75,
 }
@@ -127,8 +130,8 @@ FOR_A_NEW_IDEA = {
     "repeat": 0.7,
     "gesture": 3.5,
     "ranker": 4.0,
-    "plain": 1.1,
-    "stranger": 0.0,
+    "plain": 1.2,
+    "stranger": -1.0,
     "new_figure": 3.0,
     "variety": 1.3,
     "temperature": 0.9,

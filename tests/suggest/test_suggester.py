@@ -1,5 +1,5 @@
 from dataclasses import replace
-from itertools import combinations, pairwise
+from itertools import chain, combinations, islice, pairwise
 
 import numpy as np
 import pytest
@@ -272,10 +272,10 @@ def test_a_motif_that_returns_still_returns(suggester, opened, sung):
 
 
 def test_half_a_page_is_built_from_melody2vecs_neighbours(suggester, verse):
-    for span in verse.phrases[:2]:
+    for span in verse.phrases:
         request = Request(in_context(verse, span), Steering(), Embedding.of(suggester.model, verse))
-        page = next(rounds(load_melody_model(), suggester.index, request, lambda: None))
-        assert sum(choice.retrieved for choice in page) >= 5
+        found = rounds(load_melody_model(), suggester.index, request, lambda: None)
+        assert sum(pick.retrieved for pick in islice(chain.from_iterable(found), 10)) >= 5
 
 
 def test_the_range_ignores_a_bass_introduction_and_a_stray_note(suggester, opened, sung):
