@@ -101,7 +101,7 @@ def fit(examples: list[Example]) -> Ranker:
     def stacked(name: str) -> np.ndarray:
         return np.array([network.state_dict()[name].numpy().T for network in networks])
 
-    (note_mean, note_spread), (whole_mean, whole_spread) = (map(np.array, s) for s in scalings)
+    (note_mean, note_spread), (whole_mean, whole_spread) = (map(Tensor.numpy, s) for s in scalings)
     return Ranker(
         *(note_mean, note_spread, whole_mean, whole_spread),
         *(stacked("note.weight"), stacked("note.bias")[:, None]),
