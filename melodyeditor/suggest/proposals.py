@@ -72,8 +72,7 @@ class Proposer:
         layout, composing = self.layout, self.layout.request.empty.any()
         segments = _segments(layout.steps[rhythm, : layout.sizes[rhythm]])
         turns = NEW_BAR_TURNS if composing else PHRASE_TURNS if len(segments) == 1 else LINE_TURNS
-        turns = (NEIGHBOUR,) if self.literal else turns
-        sources = np.take(turns, np.arange(lanes), mode="wrap")
+        sources = np.take([NEIGHBOUR] if self.literal else turns, np.arange(lanes), mode="wrap")
         pitches = np.full((lanes, layout.steps.shape[1]), FREE)
         favour = np.zeros(pitches.shape)
         arches = self._arches(rhythm, lanes) if composing else np.zeros(pitches.shape)
