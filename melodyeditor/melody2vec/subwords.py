@@ -117,8 +117,9 @@ class Subwords:
         """Stretched until `shapes` vary nearly alike in every direction. Otherwise a cosine tells
         of little but register and pace, as those say most about a phrase's company."""
         vectors = self.direction(self.of_shapes(shapes))
-        # As if there were one more along each axis, since a few songs leave most of them unused.
-        variances, axes = np.linalg.eigh(vectors.T @ vectors + np.eye(len(self.centre), dtype="f4"))
+        # As if one more shape lay along each axis, or a few shapes would all be made unlike.
+        doubt = len(shapes) / len(set(shapes)) * np.eye(len(self.centre), dtype=np.float32)
+        variances, axes = np.linalg.eigh(vectors.T @ vectors + doubt)
         stretch = axes * (variances.mean() / variances) ** (_WHITENING / 2)
         table = (self.rows[:-1] @ stretch).astype(np.float16)
         return replace(self, table=table, centre=self.centre @ stretch)

@@ -17,7 +17,7 @@ Index = QModelIndex | QPersistentModelIndex
 
 ROW_HEIGHT, LABEL_WIDTH, STAR_WIDTH = 50, 62, 24
 SMALL_TEXT = 10  # pixels
-NEARNESS = ((0.7, "close"), (0.35, "related"), (-1.0, "far"))  # by melody2vec similarity
+NEARNESS = ((0.6, "close"), (0.2, "related"), (-1.0, "far"))  # by melody2vec similarity
 
 
 def spoken(entry: Entry, key: Key) -> str:
